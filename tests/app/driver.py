@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
@@ -87,7 +87,9 @@ class Driver:
 
     def click(self, button):
         wait(lambda: button.isVisible() and button.isEnabled())
-        QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+        # A stretched tick box or option answers only on its mark and words, which are at the left.
+        near_the_left = QPoint(min(10, button.width() // 2), button.height() // 2)
+        QTest.mouseClick(button, Qt.MouseButton.LeftButton, pos=near_the_left)
         self.do()
         if self.passes_the_opening:
             self.pass_the_opening()

@@ -1,5 +1,6 @@
 """Protocol files as people write them, and their recordings."""
 
+import contextlib
 import shutil
 from dataclasses import replace
 
@@ -104,9 +105,9 @@ def test_no_path_leaves_the_protocols_folder(tmp_path):
 
 def test_no_link_leaves_the_protocols_folder(tmp_path):
     outside, inside = with_recordings(tmp_path / "outside"), with_recordings(tmp_path / "inside")
-    try:
+    with contextlib.suppress(OSError):
         (inside / "link").symlink_to(outside / "talker")
-    except OSError:
+    if not (inside / "link").is_symlink():  # Wine reports success, and makes nothing.
         pytest.skip("this account may not make links")
     (inside / "talker" / "more.wav").symlink_to(outside / "café.wav")
     for name in ("link", "talker"):
