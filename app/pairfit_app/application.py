@@ -15,8 +15,8 @@ from pairfit.errors import PairfitError, StoreError
 from pairfit.playback.player import DevicePlayer, find_devices
 from pairfit.records.database import DamagedStoreError, default_path
 from pairfit.records.safekeeping.backups import check_and_back_up
+from pairfit.records.safekeeping.transfer import has_vanished, only_copy, recover
 from pairfit.records.store import Store
-from pairfit.records.transfer import has_vanished, only_copy, recover
 from pairfit.session.background.learner import warm_up
 from pairfit.session.background.worker import Worker
 from pairfit_app.backend import Backend

@@ -1,5 +1,7 @@
 """Errors whose message is fit to show to a clinician."""
 
+MAX_NAME_LENGTH = 80
+
 
 class PairfitError(Exception):
     """A fault outside the program that the user can put right."""
@@ -31,3 +33,10 @@ def require_range(name: str, value: float, low: float, high: float, unit: str = 
     if not low <= number <= high:
         unit = f" {unit}" if unit else ""
         raise InputError(f"{name} is {number:g}{unit}; it must be from {low:g} to {high:g}{unit}.")
+
+
+def require_name(what: str, name: str) -> None:
+    if not name.strip():
+        raise InputError(f"Enter {what}.")
+    if len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise InputError(f"Enter {what} as one line of at most {MAX_NAME_LENGTH} characters.")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pairfit.records.safekeeping import backups
 from pairfit.records.safekeeping.remains import CUT_SHORT, is_sound
+from pairfit.records.safekeeping.transfer import back_up, recover, restore
 from pairfit.records.store import Store
-from pairfit.records.transfer import back_up, recover, restore
 from tests.benchmarks.harness import table
 from tests.records.damage import damages, fill, sessions_on_pages, touched
 from tests.records.sessions import checked

@@ -8,8 +8,8 @@ import soundfile
 
 from pairfit.errors import InputError
 from pairfit.records.exports import export
+from pairfit.records.safekeeping.transfer import back_up, restore
 from pairfit.records.store import Store
-from pairfit.records.transfer import back_up, restore
 from pairfit.sound.scene import Scene
 from pairfit_app.cli import main
 from tests.records.sessions import checked

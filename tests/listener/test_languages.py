@@ -8,8 +8,8 @@ from babel.messages.pofile import read_po
 
 from pairfit.errors import InputError
 from pairfit.records.booth import Booth, Needs
+from pairfit.records.safekeeping.transfer import back_up, restore
 from pairfit.records.store import Client, Store
-from pairfit.records.transfer import back_up, restore
 from pairfit.session.listener import prompts
 from pairfit.session.listener.languages import LANGUAGES, LOCALE, translated
 from pairfit.session.listener.prompts import Prompt

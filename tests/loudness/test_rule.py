@@ -16,8 +16,8 @@ from pairfit.records.advice.target_tables import target_tables
 from pairfit.records.exports import export, read_json
 from pairfit.records.open_aids import openmha_config
 from pairfit.records.record import Plan, now
+from pairfit.records.safekeeping.transfer import back_up, import_session, restore
 from pairfit.records.store import Store
-from pairfit.records.transfer import back_up, import_session, restore
 from pairfit.search.methods import METHODS
 from pairfit.search.plan import SearchPlan
 from pairfit.session import checks, procedure

@@ -17,7 +17,7 @@ from pairfit import Audiogram, Fitting
 from pairfit.errors import InputError
 from pairfit.playback.calibration import Calibration
 from pairfit.records.record import Plan
-from pairfit.records.transfer import back_up, restore
+from pairfit.records.safekeeping.transfer import back_up, restore
 from pairfit.search.plan import SearchPlan
 from pairfit.session import checks
 from pairfit.sound.scene import Scene

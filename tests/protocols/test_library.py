@@ -23,8 +23,8 @@ from pairfit.protocols import (
 from pairfit.protocols.order import balanced_orders
 from pairfit.records import settings
 from pairfit.records.exports import export, read_sessions
+from pairfit.records.safekeeping.transfer import back_up, import_session, restore
 from pairfit.records.store import Store
-from pairfit.records.transfer import back_up, import_session, restore
 from pairfit.session.procedure import Session
 from tests.protocols.support import OWN_SOUND, PLAN, answer, with_recordings, written
 

@@ -15,8 +15,8 @@ from pairfit.records.advice.targets import band_gains_db
 from pairfit.records.exports import export, read_json
 from pairfit.records.exports.handover import AssumedAid, handover_of
 from pairfit.records.record import Plan, SessionRecord
+from pairfit.records.safekeeping.transfer import import_session
 from pairfit.records.store import Store
-from pairfit.records.transfer import import_session
 from pairfit.sound.speech_gain import FREQUENCIES_HZ, IN_BANDS, speech_gains_db
 from pairfit.tables.cells import split_rows
 from pairfit_assets import ASSETS

@@ -13,8 +13,15 @@ from pairfit.records.database import DamagedStoreError
 from pairfit.records.safekeeping import backups
 from pairfit.records.safekeeping.pages import PAGE_BYTES, read_rows
 from pairfit.records.safekeeping.remains import CUT_SHORT
+from pairfit.records.safekeeping.transfer import (
+    back_up,
+    has_vanished,
+    import_session,
+    mend,
+    recover,
+    restore,
+)
 from pairfit.records.store import Client, Store
-from pairfit.records.transfer import back_up, has_vanished, import_session, mend, recover, restore
 from pairfit.session.procedure import Session
 from tests.records.damage import damages, fill, sessions_on_pages, touched, zeroed
 from tests.records.sessions import checked, searched

@@ -9,8 +9,8 @@ from pairfit.records import corrections
 from pairfit.records.database import default_path
 from pairfit.records.record import now
 from pairfit.records.safekeeping.backups import check_and_back_up
+from pairfit.records.safekeeping.transfer import back_up, mend, restore
 from pairfit.records.store import Client, Store
-from pairfit.records.transfer import back_up, mend, restore
 from pairfit.session.procedure import Session
 from tests.records.sessions import MEASURED, empty, plan_of
 from tests.session.rig import PLAN, Rig, answer_pairs

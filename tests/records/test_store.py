@@ -13,8 +13,14 @@ from hypothesis import strategies as st
 from pairfit.errors import InputError, StoreError
 from pairfit.playback.calibration import Calibration
 from pairfit.records.database import DamagedStoreError, default_path
+from pairfit.records.safekeeping.transfer import (
+    back_up,
+    import_session,
+    only_copy,
+    recover,
+    restore,
+)
 from pairfit.records.store import Client, Store
-from pairfit.records.transfer import back_up, import_session, only_copy, recover, restore
 from pairfit.session.procedure import Session
 from tests.session.rig import AIDS, PLAN, answer_pairs
 

@@ -12,11 +12,11 @@ from typing import Literal
 from pairfit.errors import InputError, StoreError
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.protocols import Library
-from pairfit.records import corrections, transfer
+from pairfit.records import corrections
 from pairfit.records.advice.comparison import Comparison, compare
 from pairfit.records.database import DamagedStoreError
 from pairfit.records.record import SessionRecord
-from pairfit.records.safekeeping import backups
+from pairfit.records.safekeeping import backups, transfer
 from pairfit.records.settings import REPORTS
 from pairfit.records.store import Client, SessionSummary, Store
 

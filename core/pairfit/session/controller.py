@@ -17,8 +17,8 @@ from pairfit.playback.routes import RouteName
 from pairfit.protocols.library import outside_study
 from pairfit.records import settings
 from pairfit.records.record import Plan, SessionRecord
+from pairfit.records.safekeeping.transfer import back_up, import_session, mend
 from pairfit.records.store import Client, Store
-from pairfit.records.transfer import back_up, import_session, mend
 from pairfit.records.trials import Check
 from pairfit.search.levels import ROUNDING_DB
 from pairfit.search.methods import ComplaintName

@@ -1,1 +1,1 @@
-"""Automatic backups, and reading what is left of a damaged file."""
+"""Backups, restoring them, and recovering what is left of a damaged file."""
