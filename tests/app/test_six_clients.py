@@ -11,7 +11,7 @@ from pairfit.records.exports.handover import handover_of
 from pairfit.records.store import Store
 from pairfit_app.sidebar import RESULTS
 from tests.app.driver import Driver, wait
-from tests.app.test_windows import save_as, worker  # noqa: F401
+from tests.app.test_windows import save_as
 from tests.hearing.reference import SKI_SLOPE
 from tests.records.sessions import text_of
 from tests.session.test_limits import MILD, SLOPING, assert_inside_aid, is_above_floor
@@ -40,7 +40,7 @@ class PicksTheQuieter:
 
 
 @pytest.fixture
-def app(qapp, worker):  # noqa: F811
+def app(qapp, worker):
     driver = Driver(Store(), worker)
     yield driver
     driver.close()

@@ -31,40 +31,16 @@ from PySide6.QtWidgets import (
 from pairfit.hearing.examples import EXAMPLES, FIRST_EXAMPLE
 from pairfit.playback.device import Device
 from pairfit.playback.messages import Lost
-from pairfit.records.database import default_path
-from pairfit.records.store import Client, Store
-from pairfit.session.background.worker import Worker
+from pairfit.records.store import Client
 from pairfit.session.presenter import Presentation
 from pairfit_app.charts.plots import ChartView
-from pairfit_app.controls.theme import apply_theme, colours
+from pairfit_app.controls.theme import colours
 from pairfit_app.log import log_path
 from pairfit_app.rehearsal import rehearse
 from pairfit_app.safeguard import Safeguard
 from pairfit_app.sidebar import CLIENT, COMPARE, RESULTS, SOUND, STEPS
 from tests.app.driver import Driver, pause, wait
 from tests.session.rig import learned_session
-
-
-@pytest.fixture(scope="module")
-def worker():
-    worker = Worker()
-    yield worker
-    worker.close()
-
-
-@pytest.fixture
-def store():
-    with Store(default_path()) as store:
-        yield store
-
-
-@pytest.fixture
-def app(qapp, store, worker):
-    apply_theme(qapp, dark=False)
-    driver = Driver(store, worker)
-    yield driver
-    driver.close()
-    assert not log_path().exists() or driver.expects_an_error, log_path().read_text()
 
 
 @pytest.fixture

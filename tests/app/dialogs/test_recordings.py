@@ -4,20 +4,9 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog
 
-from pairfit.records.store import Store
-from pairfit.session.background.worker import Worker
 from pairfit.sound.scene import SENTENCES, speech_folder
 from pairfit_app.dialogs.recordings import RecordingsDialog
-from tests.app.driver import Driver, wait
-
-
-@pytest.fixture
-def app(qapp):
-    worker = Worker()
-    driver = Driver(Store(), worker)
-    yield driver
-    driver.close()
-    worker.close()
+from tests.app.driver import wait
 
 
 @pytest.fixture

@@ -12,35 +12,19 @@ from pairfit.records.database import default_path
 from pairfit.records.safekeeping.backups import backups_of, check_and_back_up
 from pairfit.records.safekeeping.pages import PAGE_BYTES
 from pairfit.records.store import Store
-from pairfit.session.background.worker import Worker
 from pairfit_app import application, caretaker
 from pairfit_app.controls import notes
 from pairfit_app.dialogs import records
-from tests.app.driver import Driver, wait
+from tests.app.driver import wait
 from tests.records.damage import fill, zeroed
 
 IMPORTED = Found("Meier, Anna", date(2021, 3, 4), EXAMPLES[4].audiogram)
 
 
-@pytest.fixture(scope="module")
-def worker():
-    worker = Worker()
-    yield worker
-    worker.close()
-
-
 @pytest.fixture
-def store():
-    with Store(default_path()) as store:
-        yield store
-
-
-@pytest.fixture
-def app(qapp, store, worker):
-    driver = Driver(store, worker)
-    wait(driver.window.client.code.text)
-    yield driver
-    driver.close()
+def app(app):
+    wait(app.window.client.code.text)
+    return app
 
 
 def test_another_patients_audiogram_is_not_filed_under_the_open_client(app, store):
