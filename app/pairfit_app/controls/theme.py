@@ -54,15 +54,18 @@ QLabel#title {{ font-size: 20px; font-weight: 600; }}
 QLabel#heading {{ font-size: 14px; font-weight: 600; }}
 QLabel#figure {{ font-size: 26px; font-weight: 600; }}
 QLabel#muted {{ color: {c.muted}; }}
-QLabel#info, QLabel#warning, QLabel#error {{ padding: 6px 10px; border-radius: 6px; }}
-QLabel#info {{ background: {c.tint}; }}
-QLabel#warning {{ background: {c.warning_tint}; color: {c.warning}; }}
-QLabel#error {{ background: {c.danger_tint}; color: {c.danger}; }}
+#info, #warning, #error {{ padding: 6px 10px; border-radius: 6px; }}
+#info {{ background: {c.tint}; }}
+#warning {{ background: {c.warning_tint}; }}
+#error {{ background: {c.danger_tint}; }}
+#warning, #warning > QLabel {{ color: {c.warning}; }}
+#error, #error > QLabel {{ color: {c.danger}; }}
 QPushButton {{ background: {c.card}; border: 1px solid {c.line}; border-radius: 6px;
     padding: 6px 12px; }}
 QPushButton:hover, QPushButton:checked {{ background: {c.tint}; border-color: {c.accent}; }}
 QPushButton#primary {{ background: {c.accent}; color: {c.on_accent}; border-color: {c.accent};
     font-weight: 600; }}
+QPushButton#remedy {{ padding: 3px 10px; }}
 QPushButton#stepper {{ padding: 3px 10px; font-weight: 600; }}
 QPushButton#stop {{ background: #b3261e; color: white; border-color: #b3261e; font-size: 18px;
     font-weight: 700; padding: 16px 8px; }}
