@@ -203,4 +203,4 @@ def test_any_one_change_is_refused_or_leaves_a_usable_record(path, data, value):
     assert summarise([record]).rows
     assert compare(record, record).rows
     path.write_bytes(sessions_json([record]))
-    assert read_json(path) == record
+    assert read_json(path) == replace(record, clinician="")  # No name leaves in this file.

@@ -1,9 +1,10 @@
 """All that is stored of a session, and what follows from it."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from uuid import uuid4
 
+from pairfit.arguments import argument
 from pairfit.errors import MAX_NAME_LENGTH, InputError, require_name
 from pairfit.intelligibility.forecast import Forecast
 from pairfit.loudness.reports import Press
@@ -19,6 +20,7 @@ from pairfit.records.checks.preference import PreferenceRun
 from pairfit.records.checks.run import Run
 from pairfit.records.checks.words import WordRun
 from pairfit.records.plan import PAUSE_RANGE_S, Plan
+from pairfit.records.report.letterhead import one_line
 from pairfit.records.trials import WORD_TASKS, Check, Task, Trial
 from pairfit.search.belief import Belief
 from pairfit.search.pairs import Answer, Pair
@@ -58,9 +60,20 @@ class SessionRecord:
     """What the clinician measured on the client's aid, once it was set to the targets."""
     centred: Fitting | None = None
     """The last setting that the client heard as balanced between the ears."""
+    clinician: str = ""
+    """Who did the fitting. Like the client's name, it is left out of every export but a PDF."""
+    aid_model: str = ""
+    """The aid's make and model, as typed."""
+    tested_on: date | None = None
+    """The audiogram's date, if it is known."""
 
     def __post_init__(self) -> None:
         require_name("a code for the client", self.client)
+        vars(self).update(
+            clinician=one_line("The clinician's name", self.clinician),
+            aid_model=one_line("The aid's make and model", self.aid_model),
+            tested_on=argument("tested_on", self.tested_on, date | None),
+        )
         if self.by_hand and (aid := self.plan.search.aid) and not aid.can_deliver(self.by_hand):
             raise InputError("The client's aid cannot deliver the setting adjusted by hand.")
 

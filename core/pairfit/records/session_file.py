@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -63,7 +64,7 @@ def sessions_json(records: Sequence[SessionRecord]) -> bytes:
     # Results are laid out to be read; a record takes one line, at a tenth of the size.
     sessions = ",\n".join(
         f'{{"results": {_readable(_results(record))},\n'
-        f'"record": {_record_adapter().dump_json(record).decode()}}}'
+        f'"record": {_record_adapter().dump_json(_unnamed(record)).decode()}}}'
         for record in records
     )
     head = f'"format": "{FORMAT}", "format_version": {FORMAT_VERSION}'
@@ -112,6 +113,10 @@ def read_json(path: Path) -> SessionRecord:
     if others:
         raise InputError(f"{Path(path).name} holds {len(others) + 1} sessions, not one.")
     return first
+
+
+def _unnamed(record: SessionRecord) -> SessionRecord:
+    return replace(record, clinician="")
 
 
 def _first_fault(error: ValidationError) -> str:

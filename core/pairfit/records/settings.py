@@ -12,6 +12,7 @@ from pairfit.records.booth import Booth, Needs
 from pairfit.records.database import folded
 from pairfit.records.exports.handover import AssumedAid
 from pairfit.records.protocol import Outline
+from pairfit.records.report.letterhead import Letterhead
 
 T = TypeVar("T")
 
@@ -38,6 +39,9 @@ BOOTH = Setting("booth", Booth)
 NEEDS = Setting("needs", Needs)
 """One for each client."""
 AID = Setting("aid", AssumedAid)
+CLINIC = Setting("clinic", Letterhead)
+CLINICIAN = Setting("clinician", str)
+"""The last one, whom each new session names."""
 LAYOUTS = Setting("table layouts", Remembered)
 
 

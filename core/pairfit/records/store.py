@@ -157,6 +157,10 @@ class Store:
         with self._transaction() as db:
             _add_audiogram(db, code, tested_on, audiogram)
 
+    def correct_audiogram_date(self, code: str, tested_on: date, audiogram: Audiogram) -> None:
+        query = "UPDATE audiograms SET tested_on = ? WHERE client = ? AND audiogram = ?"
+        self._rows(query, tested_on.isoformat(), self.stored_code(code), _json(audiogram))
+
     def delete_audiogram(self, code: str, audiogram: Audiogram) -> None:
         """A session that was fitted to it would add it again: see `corrections`."""
         code = self.stored_code(code)
@@ -205,7 +209,7 @@ class Store:
         plan, code = record.plan, self.stored_code(record.client)
         self.add_reports(record.client, reports_in(record))
         with self._transaction() as db:
-            _add_audiogram(db, code, record.started_at.date(), plan.audiogram)
+            _add_audiogram(db, code, record.tested_on or record.started_at.date(), plan.audiogram)
             db.execute(
                 "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
                 " (program, method, pairs, record)"

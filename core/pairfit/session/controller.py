@@ -157,18 +157,23 @@ class Controller:
             self.admit_example(FIRST_EXAMPLE)
         return bool(self.record and self.record.trials)
 
-    def admit(self, client: Client, plan: Plan, tested_on: date) -> None:
+    def admit(
+        self, client: Client, plan: Plan, tested_on: date | None, aid_model: str = ""
+    ) -> None:
         """Store the client, and start a session unless the open one is from this prescription."""
         client = replace(self._store.client(client.code) or client, name=client.name)
         self._store.save_client(client)
-        self._store.add_audiogram(client.code, tested_on, plan.audiogram)
+        self._store.add_audiogram(client.code, tested_on or date.today(), plan.audiogram)
         if _wearer(self.record) != (client.code, plan.basis):
             self._start(client.code, self.clinic.library.as_usual(client.code, plan))
+        elif tested_on and tested_on != self.session.record.tested_on:
+            self._store.correct_audiogram_date(client.code, tested_on, plan.audiogram)
+        self.session.update(tested_on=tested_on, aid_model=aid_model)
 
     def admit_example(self, example: Example) -> None:
         self.open(None)
         plan = Plan(example.audiogram, example.prescribed, EXAMPLE_SOURCE)
-        self.admit(Client(example.code), plan, date.today())
+        self.admit(Client(example.code), plan, tested_on=None)
 
     def choose_protocol(self, name: str, condition: str | None = None) -> None:
         """For the open session, and for each new client from now on."""
@@ -185,7 +190,7 @@ class Controller:
         """Another session from the same prescription: the next condition, or else a new scene."""
         record = self.session.record
         if record.trials_of(None) and (due := self.clinic.library.next_plan(record)):
-            self._start(record.client, due)
+            self._start_like(record, due)
             return
         taken = {each.plan.program for each in self.session.programs()}
         name = next((name for name in PROGRAMS if name not in taken), record.plan.program)
@@ -194,13 +199,13 @@ class Controller:
         if search.complaint:
             search = SearchPlan(search.method, search.space)
         plan = outside_study(record.plan)
-        self._start(record.client, replace(plan, program=name, scene=scene, search=search))
+        self._start_like(record, replace(plan, program=name, scene=scene, search=search))
 
     def follow(self, session_id: str) -> None:
         """Repeat a session with the adaptive search, which can start from what it found."""
         earlier = self._store.load(session_id, trials=False)
         search = replace(earlier.plan.search, method="adaptive")
-        self._start(earlier.client, replace(outside_study(earlier.plan), search=search))
+        self._start_like(earlier, replace(outside_study(earlier.plan), search=search))
 
     def left_with(self, session_id: str) -> SessionRecord:
         """A stored session, with its advice brought up to its last answer."""
@@ -209,8 +214,10 @@ class Controller:
     def return_visit(self, last: SessionRecord, complaint: ComplaintName, aid: Aid | None) -> None:
         """Search from that session's advice, with the client's latest audiogram."""
         newest = self._store.audiograms(last.client, limit=1)
-        audiogram = newest[0][1] if newest else last.plan.audiogram
-        self._start(last.client, return_plan(last, complaint, aid=aid, audiogram=audiogram))
+        tested_on, audiogram = newest[0] if newest else (None, last.plan.audiogram)
+        self._start_like(last, return_plan(last, complaint, aid=aid, audiogram=audiogram))
+        if audiogram != last.plan.audiogram:
+            self.session.update(tested_on=tested_on)
 
     def save_by_hand(self, fitting: Fitting) -> None:
         """As the baseline until the first answer, and as the final setting after it."""
@@ -362,6 +369,11 @@ class Controller:
         session = Session.start(self._store, client, plan, simulated=self._simulated)
         self.open(session)
         self._store.delete_unused_sessions(client, keep=session.record.id)
+
+    def _start_like(self, earlier: SessionRecord, plan: Plan) -> None:
+        """For the same client, with the same aid and audiogram."""
+        self._start(earlier.client, plan)
+        self.session.update(tested_on=earlier.tested_on, aid_model=earlier.aid_model)
 
     def _pressed(self, pressed_at: float) -> None:
         # An open question may be thought over for any length of time.

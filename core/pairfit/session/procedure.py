@@ -18,6 +18,7 @@ from pairfit.playback.messages import Sound
 from pairfit.records.advice.recommendation import shown
 from pairfit.records.choosing import programs_like
 from pairfit.records.record import Plan, SessionRecord, now
+from pairfit.records.settings import CLINICIAN
 from pairfit.records.store import Store
 from pairfit.records.study.departures import require_within_lock
 from pairfit.records.trials import Check, Criterion, Question, Trial
@@ -68,7 +69,8 @@ class Session:
     ) -> Self:
         """Without a seed, the order of pairs differs from every other session's."""
         plan = replace(plan, discomfort=(), newer_ceiling_db_spl=None)  # Another client's, maybe.
-        session = cls(store, SessionRecord(client, plan, simulated=simulated))
+        clinician = store.recall(CLINICIAN) or ""
+        session = cls(store, SessionRecord(client, plan, simulated=simulated, clinician=clinician))
         plan = session.record.plan
         search = replace(
             plan.search,

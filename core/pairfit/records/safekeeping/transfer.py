@@ -100,7 +100,9 @@ def import_session(store: Store, record: SessionRecord) -> bool:
     notes = merged_notes(here.notes, record.notes)
     if CUT_SHORT in notes and CUT_SHORT not in further.notes:
         notes = notes.replace(CUT_SHORT, "").strip()
-    joined = replace(further, notes=notes, achieved=here.achieved or record.achieved)
+    kept = ("achieved", "clinician", "aid_model", "tested_on")
+    either = {field: getattr(here, field) or getattr(record, field) for field in kept}
+    joined = replace(further, notes=notes, **either)
     if len(here.trials) == len(record.trials):
         joined = replace(joined, typed_threshold=here.typed_threshold or record.typed_threshold)
     if joined == here:

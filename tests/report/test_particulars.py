@@ -1,0 +1,60 @@
+"""Who did a fitting, where, on which aid and from which audiogram."""
+
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from pairfit.errors import InputError
+from pairfit.records import settings
+from pairfit.records.exports import FORMATS, export, read_json
+from pairfit.records.report.letterhead import Letterhead
+from pairfit.records.safekeeping.transfer import import_session
+from pairfit.records.store import Client, Store
+from pairfit.session.procedure import Session
+from tests.records.sessions import searched
+from tests.session.rig import PLAN, Rig
+
+TESTED_ON = date(2024, 3, 5)
+
+
+def test_a_session_keeps_its_clinician_when_another_takes_the_desk():
+    store = Store()
+    store.remember(settings.CLINICIAN, "A. First")
+    first = Session.start(store, "C1", PLAN).record
+    store.remember(settings.CLINICIAN, "B. Second")
+    assert Session.start(store, "C2", PLAN).record.clinician == "B. Second"
+    assert store.load(first.id).clinician == "A. First"
+
+
+def test_the_aid_and_the_date_are_corrected_in_place_and_pass_to_the_next_program():
+    rig = Rig()
+    rig.controller.admit(Client("C9"), PLAN, date(2023, 3, 5), "Tpyo")
+    first = rig.controller.record.id
+    rig.controller.admit(Client("C9"), PLAN, TESTED_ON, " Maker\tM1\n")
+    assert rig.controller.record.id == first
+    assert rig.store.audiograms("C9") == [(TESTED_ON, PLAN.audiogram)]
+    rig.controller.new_program()
+    stored = rig.store.load(rig.controller.record.id)
+    assert (stored.tested_on, stored.aid_model) == (TESTED_ON, "Maker M1")
+
+
+@pytest.mark.parametrize("format_id", [name for name in FORMATS if FORMATS[name].suffix != ".pdf"])
+def test_an_export_without_the_clients_name_has_no_clinician(format_id, tmp_path):
+    export(replace(searched(), clinician="Quillfeather"), format_id, tmp_path / "out")
+    assert b"Quillfeather" not in (tmp_path / "out").read_bytes()
+
+
+def test_a_session_that_comes_back_longer_keeps_its_clinician(tmp_path):
+    store, record = Store(), replace(searched(), clinician="A. First", tested_on=TESTED_ON)
+    store.save(replace(record, trials=record.trials[:2], belief=None))
+    export(record, "json", tmp_path / "a.json")
+    assert import_session(store, read_json(tmp_path / "a.json"))
+    assert store.load(record.id) == record
+
+
+def test_what_cannot_be_printed_is_refused():
+    with pytest.raises(InputError, match="clinic's address is longer than 120"):
+        Letterhead("Clinic", "x" * 121)
+    with pytest.raises(InputError, match="tested_on must be a date"):
+        replace(searched(), tested_on="yesterday")
