@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QSizePolicy
 
+from pairfit.languages import LANGUAGES
 from pairfit.records.store import SessionSummary
-from pairfit.session.listener.languages import LANGUAGES
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import Message, button, choice, column, label

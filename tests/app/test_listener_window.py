@@ -8,10 +8,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
+from pairfit.languages import translated
 from pairfit.records.booth import Booth, Needs, OwnDigits
 from pairfit.records.store import Store
 from pairfit.session.background.worker import Worker
-from pairfit.session.listener.languages import translated
 from pairfit.session.listener.prompts import Prompt
 from pairfit.session.listener.setup import ListenerSetup
 from pairfit.session.simulation import SimulatedClient

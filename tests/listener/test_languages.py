@@ -7,11 +7,11 @@ from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po
 
 from pairfit.errors import InputError
+from pairfit.languages import LANGUAGES, LOCALE, translated
 from pairfit.records.booth import Booth, Needs
 from pairfit.records.safekeeping.transfer import back_up, restore
 from pairfit.records.store import Client, Store
 from pairfit.session.listener import prompts
-from pairfit.session.listener.languages import LANGUAGES, LOCALE, translated
 from pairfit.session.listener.prompts import Prompt
 from pairfit.session.listener.setup import ListenerSetup
 from tests.session.rig import PLAN, Rig

@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pairfit.languages import LANGUAGES
 from pairfit.records.database import default_path
 from pairfit.records.settings import DEVICE
 from pairfit.records.store import Store
-from pairfit.session.listener.languages import LANGUAGES
 from pairfit.version import VERSION
 from pairfit_app.log import log_path
 from pairfit_assets import ASSETS

@@ -5,10 +5,10 @@ from dataclasses import replace
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QRadioButton, QWidget
 
-from pairfit.records.booth import ENGLISH, Needs, Screen
+from pairfit.languages import ENGLISH, LANGUAGES
+from pairfit.records.booth import Needs, Screen
 from pairfit.records.record import MAX_NAME_LENGTH
 from pairfit.session.listener.cues import DESCRIPTIONS
-from pairfit.session.listener.languages import LANGUAGES
 from pairfit.session.listener.setup import ListenerSetup
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, card, choice, column, exclusive, holder, label, row

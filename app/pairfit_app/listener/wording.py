@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from pairfit.errors import InputError
+from pairfit.languages import LANGUAGES, translated
 from pairfit.records.booth import Booth
-from pairfit.session.listener.languages import LANGUAGES, translated
 from pairfit.session.listener.prompts import Prompt
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, label, named, row

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from pairfit.errors import require
+from pairfit.languages import ENGLISH
 
 Screen = Literal["own", "shared", "none"]
 """The listener has a screen of their own, shares the clinician's, or has none."""
@@ -11,7 +12,6 @@ Button = Literal[
     "first", "second", "same", "hear first", "hear second", "hear both", "go on", "too loud"
 ]
 
-ENGLISH = "en"
 LONGEST_PROMPT = 300
 
 

@@ -27,7 +27,7 @@ NO_CHANGE = "No change from the baseline."
 
 
 @dataclass(frozen=True)
-class _Change:
+class Change:
     direction: str
     parts: tuple[str, ...]
     levels: tuple[str, ...]
@@ -50,17 +50,28 @@ def what_changed(record: SessionRecord) -> str:
 
 def difference(record: SessionRecord, before: Fitting, after: Fitting) -> str:
     """From the gains that running speech gets, in the record's aided ears."""
-    ears = [ear for ear in RIGHT_FIRST if ear in record.plan.aided_ears]
-    gains_db = band_gains_db(record, {"before": before, "after": after})
-    changes_db = (gains_db["after"] - gains_db["before"])[[RIGHT_FIRST[ear] for ear in ears]]
-    if changes := _largest(list(_noticed(changes_db.astype(float), ears))):
+    if changes := main_changes(record, before, after):
         sentence = _by_ear(changes)
         return f"{sentence[0].upper()}{sentence[1:]}."
-    if changes_db.any():
-        return f"Only fine changes, of up to {np.abs(changes_db).max()} dB."
+    if (changes_db := _changes_db(record, before, after)).any():
+        return f"Only fine changes, of up to {np.abs(changes_db).max():g} dB."
     if (before.attack_ms, before.release_ms) != (after.attack_ms, after.release_ms):
         return "The same volume and tone, with another speed of compression."
     return NO_CHANGE if before == after else "Speech gets the same gain as with the baseline."
+
+
+def main_changes(record: SessionRecord, before: Fitting, after: Fitting) -> list[Change]:
+    """The few that a listener would notice, the largest first."""
+    return _largest(list(_noticed(_changes_db(record, before, after), _ears(record))))
+
+
+def _ears(record: SessionRecord) -> list[Ear]:
+    return [ear for ear in RIGHT_FIRST if ear in record.plan.aided_ears]
+
+
+def _changes_db(record: SessionRecord, before: Fitting, after: Fitting) -> Array:
+    before_db, after_db = band_gains_db(record, {"before": before, "after": after}).values()
+    return (after_db - before_db)[[RIGHT_FIRST[ear] for ear in _ears(record)]].astype(float)
 
 
 def listed(words: Sequence[str]) -> str:
@@ -69,7 +80,7 @@ def listed(words: Sequence[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def _noticed(changes_db: Array, ears: list[Ear]) -> Iterator[_Change]:
+def _noticed(changes_db: Array, ears: list[Ear]) -> Iterator[Change]:
     """`changes_db` is shaped (ear, level, band)."""
     for direction, sign in (("less", -1), ("more", 1)):
         sizes_db = sign * changes_db
@@ -85,23 +96,23 @@ def _noticed(changes_db: Array, ears: list[Ear]) -> Iterator[_Change]:
 
 def _where(
     direction: str, part: str, sizes_db: Array, ears: list[Ear], least_db: float
-) -> Iterator[_Change]:
+) -> Iterator[Change]:
     """One change for all these ears if they share it, or else one for each ear that has it."""
     if (largest_db := sizes_db.max()) < least_db:
         return
     is_shared = (sizes_db >= LEAST_SHARE * largest_db).all(axis=0)
     if is_shared[sizes_db.max(axis=0).argmax()]:
         levels = tuple(level for level, shared in zip(LEVELS, is_shared, strict=True) if shared)
-        yield _Change(direction, (part,), levels, tuple(ears), largest_db)
+        yield Change(direction, (part,), levels, tuple(ears), largest_db)
     else:
         for at, ear in enumerate(ears):
             yield from _where(direction, part, sizes_db[[at]], [ear], least_db)
 
 
-def _largest(changes: list[_Change]) -> list[_Change]:
+def _largest(changes: list[Change]) -> list[Change]:
     """The largest first. Tones that change alike are said together."""
     least_db = LEAST_SHARE * max((change.size_db for change in changes), default=0)
-    joined: dict[object, _Change] = {}
+    joined: dict[object, Change] = {}
     for change in (each for each in changes if each.size_db >= least_db):
         key = change.direction, change.levels, change.ears, change.parts[0] in TONES
         if alike := joined.get(key):
@@ -112,7 +123,7 @@ def _largest(changes: list[_Change]) -> list[_Change]:
     return sorted(joined.values(), key=lambda change: -change.size_db)[:MOST_CHANGES]
 
 
-def _by_ear(changes: list[_Change]) -> str:
+def _by_ear(changes: list[Change]) -> str:
     both = tuple(RIGHT_FIRST)
     places = {both: "in both ears"} | {(ear,): f"in the {ear} ear" for ear in both}
     clauses = {

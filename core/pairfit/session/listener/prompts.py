@@ -1,11 +1,8 @@
-"""Every word that the listener reads, in English. `locale` holds the translations."""
+"""Every word that the listener reads, in English. `pairfit.languages` holds the translations."""
 
 from enum import Enum, unique
 
-
-def N_(text: str) -> str:
-    """Marks a text for extraction, as gettext's tools expect. It is translated when shown."""
-    return text
+from pairfit.languages import N_
 
 
 @unique

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from pairfit.errors import StoreError
+from pairfit.languages import translated
 from pairfit.records import settings
 from pairfit.records.booth import Booth, Needs, OwnDigits
 from pairfit.records.store import Store
-from pairfit.session.listener.languages import translated
 from pairfit.session.listener.prompts import Prompt
 
 

@@ -1,13 +1,12 @@
-"""The shipped translations. They are gettext catalogues, read as they are: none is compiled."""
+"""All that a client reads, translated. The gettext catalogues are read as they are, uncompiled."""
 
+from enum import Enum
 from functools import cache
 from pathlib import Path
 
 import polib
 
-from pairfit.records.booth import ENGLISH
-from pairfit.session.listener.prompts import Prompt
-
+ENGLISH = "en"
 LOCALE = Path(__file__).parent / "locale"
 LANGUAGES = {
     ENGLISH: "English",
@@ -20,9 +19,14 @@ LANGUAGES = {
 }
 
 
-def translated(prompt: Prompt, language: str) -> str:
+def N_(text: str) -> str:
+    """Marks a text for extraction, as gettext's tools expect. It is translated when shown."""
+    return text
+
+
+def translated(text: Enum, language: str) -> str:
     """In English, for a language that the clinic has added."""
-    return _catalogue(language).get(prompt.value, prompt.value)
+    return _catalogue(language).get(text.value, text.value)
 
 
 @cache
