@@ -97,6 +97,8 @@ def is_text(name: str) -> bool:
 
 
 def _fitted(value: Any, hint: Any) -> object:
+    if type(value) is hint and hint not in (int, str):  # Those can be too large, or not UTF-8.
+        return value
     origin, parts = get_origin(hint), get_args(hint)
     if hint is ArrayLike:
         return _numbers(value)
@@ -130,6 +132,8 @@ def _one_of(value: object, hints: tuple[Any, ...]) -> object:
     if isinstance(value, str) and {str, Path} <= set(hints):
         usable_path(value)
         return value
+    if value is None and NoneType in hints:
+        return None
     for hint in sorted(hints, key=lambda hint: hint is str):  # A path stays one where it may.
         try:
             return _fitted(value, hint)

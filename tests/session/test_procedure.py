@@ -196,3 +196,15 @@ def test_digits_stay_inside_the_aid_whatever_setting_a_script_gives():
 def test_an_unknown_word_test_is_refused():
     with pytest.raises(InputError, match="words in quiet, words in babble"):
         checks.word_check(Session.start(Store(), "C", PLAN).record, "words")
+
+
+def test_a_batch_of_answers_is_stored_at_its_end_and_later_ones_at_once():
+    session = Session.start(store := Store(), "C1", PLAN, seed=1)
+    unbatched = Session.start(Store(), "C1", PLAN, seed=1)
+    with session.batched():
+        answer_pairs(session, 5)
+        assert not store.load(session.record.id).trials
+    answer_pairs(unbatched, 5)
+    assert store.load(session.record.id).history == unbatched.record.history
+    answer_pairs(session, 1)
+    assert len(store.load(session.record.id).trials) == 6

@@ -1,5 +1,6 @@
 """Hearing levels in dB SPL, the ceiling, and the references that a level can be measured at."""
 
+from functools import lru_cache
 from typing import Literal, get_args
 
 import numpy as np
@@ -64,10 +65,15 @@ def discomfort_db_spl(audiogram: Audiogram, frequencies_hz: ArrayLike) -> Array:
 
 def ceiling_db_spl(audiogram: Audiogram) -> Array:
     """Each ear's lowest discomfort level from 0.5 to 4 kHz, and never above 110 dB SPL."""
+    return np.minimum(_lowest_discomfort_db_spl(audiogram), MAX_CEILING_DB_SPL)
+
+
+@lru_cache(maxsize=1)  # Every question asks.
+def _lowest_discomfort_db_spl(audiogram: Audiogram) -> Array:
     low, high = CEILING_RANGE_HZ
     tested = set(AUDIOMETRIC_HZ).union(*audiogram.discomfort.values())
     levels = discomfort_db_spl(audiogram, [hz for hz in tested if low <= hz <= high])
-    return np.asarray(np.minimum(levels.min(axis=1), MAX_CEILING_DB_SPL))
+    return np.asarray(levels.min(axis=1))
 
 
 def _discomfort_db_hl(audiogram: Audiogram, ear: Ear, frequencies_hz: ArrayLike) -> Array:

@@ -78,7 +78,7 @@ class SessionRecord:
             raise InputError("The client's aid cannot deliver the setting adjusted by hand.")
 
     def trials_of(self, check: int | None) -> tuple[Trial, ...]:
-        return tuple(trial for trial in self.trials if trial.question.check == check)
+        return tuple([trial for trial in self.trials if trial.question.check == check])
 
     @property
     def history(self) -> list[tuple[Pair, Answer]]:

@@ -1,6 +1,7 @@
 """Which settings may play at which levels, worked out from their gains."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,6 +38,7 @@ _SPANS = np.column_stack(
 """Turns differences into the mean of each run of bands, as a share of what is noticed there."""
 
 
+@lru_cache(maxsize=4)
 def highest_level_db_spl(fitting: Fitting, plan: SearchPlan) -> float:
     """The plan's highest level or, if the limiter would flatten that, the highest that fits.
 

@@ -37,6 +37,7 @@ class Limits:
         """Falling from the plan's lowest level. Only Too loud sends a pair there."""
         if not too_loud:
             self.lower_levels_db_spl = self.lower_levels_db_spl[:0]
+        self._surveys: dict[tuple[float, ...], tuple[Array, Mask]] = {}
 
     def may_play(self, settings: Array, levels_db_spl: ArrayLike) -> Mask:
         """As far as the level goes: the floor is another matter."""
@@ -58,6 +59,14 @@ class Limits:
     @cached_property
     def audible_survey(self) -> Mask:
         return self.are_audible(self.space.survey)
+
+    def survey_at(self, levels_db_spl: Array) -> tuple[Array, Mask]:
+        """For each setting and level: its gains, and whether it is audible and may play."""
+        key, survey = tuple(levels_db_spl), self.space.survey[:, None]
+        if key not in self._surveys:
+            allowed = self.may_play(survey, levels_db_spl) & self.audible_survey[:, None]
+            self._surveys[key] = gains_db(survey, levels_db_spl), allowed
+        return self._surveys[key]
 
     def keep_all(self, settings: Array) -> Mask:
         """Whether each setting keeps every limit on a result."""

@@ -16,7 +16,7 @@ from pairfit.search.pairs import Answer, Pair
 from pairfit.search.plan import SearchPlan
 from pairfit.search.reward import learn_policy
 from pairfit.search.spaces.paper import PaperSpace
-from pairfit.search.spaces.settings import Choice, as_fitting, gains_db
+from pairfit.search.spaces.settings import Choice, as_fitting
 from pairfit.sound.fitting import Fitting
 from pairfit.units import Array
 
@@ -75,9 +75,7 @@ class MlirlSearch(Search):
     def _challenge(
         self, challengers: NDArray[np.intp], levels_db_spl: Array, rng: np.random.Generator
     ) -> Choice | None:
-        played_db = gains_db(self._grid[:, None], levels_db_spl)
-        allowed = self._limits.may_play(self._grid[:, None], levels_db_spl)
-        allowed &= self._limits.audible_survey[:, None]
+        played_db, allowed = self._limits.survey_at(levels_db_spl)
         if (played_db == played_db[0]).all():
             return None
         # A standing setting that may no longer play gives way to the next in line.

@@ -9,7 +9,7 @@ from pairfit.search.methods import SpaceName
 from pairfit.search.pairs import Answer, Pair
 from pairfit.search.plan import SearchPlan
 from pairfit.search.spaces import space_of
-from pairfit.search.spaces.settings import as_fitting, gains_db
+from pairfit.search.spaces.settings import as_fitting, as_setting, gains_db
 from pairfit.search.spaces.wide import COMPRESSION, GAIN, WideSpace, compression_of, scales_of
 from pairfit.sound.bands import BANDS, SPEECH_SHARES_DB
 from pairfit.sound.fitting import Fitting
@@ -69,18 +69,15 @@ class SimulatedListener:
         self._bias_db = rng.normal(0, 0.3) * self._noise_db
 
         self._levels = np.linspace(*settings.plan.level_range_db_spl, 4)
-        tables_db = gains_db(choices[:, None], self._levels).swapaxes(1, 2)
-        self._typical = float(self._annoyance(tables_db, self._levels).mean())
+        self._typical = float(self._annoyance(choices, self._levels).mean())
 
     @checked
     def choose(self, pair: Pair) -> Answer:
         if self._rng.random() < LAPSE_RATE:
             return "first" if self._rng.random() < 0.5 else "second"
         level = np.array([pair.level_db_spl])
-        first, second = (
-            self._annoyance(fitting.gain_table(level), level)
-            for fitting in (pair.first, pair.second)
-        )
+        both = np.array([as_setting(pair.first), as_setting(pair.second)])
+        first, second = self._annoyance(both, level)
         lead_db = first - second + self._rng.logistic(self._bias_db, self._noise_db)
         if abs(lead_db) < self._indifference_db:
             return "same"
@@ -89,13 +86,14 @@ class SimulatedListener:
     @checked
     def regret(self, fitting: Fitting) -> float:
         """Over the space's levels: 0 for the ideal, 1 for a setting as good as a random pick."""
-        annoyance = self._annoyance(fitting.gain_table(self._levels), self._levels)
+        annoyance = self._annoyance(as_setting(fitting), self._levels)
         return float(annoyance / self._typical) if self._typical else 0.0
 
-    def _annoyance(self, gains_db: Array, levels_db_spl: Array) -> Array:
-        """For gains shaped (..., ear, level, band), the mean over ears and levels."""
+    def _annoyance(self, settings: Array, levels_db_spl: Array) -> Array:
+        """Of each setting, the mean over ears and levels."""
+        heard_db = gains_db(settings[..., None, :, :, :], levels_db_spl).swapaxes(-3, -2)
         ideal_db = self.ideal.gain_table(levels_db_spl)
-        error_db = gains_db - ideal_db
+        error_db = heard_db - ideal_db
         in_bands = np.maximum(self._excess_penalty * error_db, -error_db) @ self.importance
-        louder_db = sum_db(gains_db + SPEECH_SHARES_DB) - sum_db(ideal_db + SPEECH_SHARES_DB)
+        louder_db = sum_db(heard_db + SPEECH_SHARES_DB) - sum_db(ideal_db + SPEECH_SHARES_DB)
         return np.asarray((in_bands + self._loudness_weight * np.abs(louder_db)).mean((-2, -1)))

@@ -1,7 +1,7 @@
 """One session, without sound: what it asks next, and what an answer does."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from secrets import randbits
 from statistics import median
@@ -53,6 +53,7 @@ class Session:
         self._search: Search | EarByEar | None = None
         self._search_rule: Rule | None = None
         self._clips: list[str] | None = None
+        self._is_batched = False
         store.add_reports(record.client, reports_in(record))
         self._take_up_reports()
 
@@ -137,7 +138,8 @@ class Session:
 
     def rule(self, calibration: Calibration | None, sample_rate: int) -> Rule:
         """The limits on sound now, from whichever of the client's sessions they come."""
-        self._take_up_reports()
+        if not self._is_batched:
+            self._take_up_reports()
         ceiling_db_spl = self.record.plan.ceiling_on(calibration)
         calibration = calibration or Calibration.assumed(NO_DEVICE)
         return Rule(self.record.too_loud, ceiling_db_spl, calibration, sample_rate)
@@ -277,8 +279,20 @@ class Session:
         old, new = self.record, replace(self.record, **changes)
         if new.forecast is old.forecast and old.forecast and forecast_key(new) != forecast_key(old):
             new = replace(new, forecast=None)
-        self.store.save(new)
+        if not self._is_batched:
+            self.store.save(new)
         self.record = new
+
+    @contextmanager
+    def batched(self) -> Iterator[None]:
+        """For a simulated listener, who can answer again: the store is left alone until the end."""
+        self._take_up_reports()
+        self._is_batched = True
+        try:
+            yield
+        finally:
+            self._is_batched = False
+        self.update()
 
     def _next_pair(self, rule: Rule) -> Question:
         plan = self.record.plan

@@ -1,7 +1,7 @@
 """Whole sessions with a simulated listener: no screen and no sound card."""
 
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class SimulatedClient:
         self.listener = SimulatedListener(
             plan.prescribed, search.space, seed, candidates=search.candidates
         )
-        self._plan = plan
+        self._sii = cache(lambda fitting, level: aided_sii(fitting, plan.audiogram, level).max())
         self._rng = np.random.default_rng([*b"client", seed])
         better_ear_db_hl = plan.audiogram.thresholds_db_hl([500, 1000, 2000, 4000]).mean(1).min()
         loss_db = SRT_DB_PER_DB_HL * better_ear_db_hl + self._rng.normal()
@@ -44,7 +44,7 @@ class SimulatedClient:
             logit = 4 * DIGIT_SLOPE_PER_DB * (stimulus.scene.snr_db - self.srt_db)
             return question.target if self._rng.logistic() < logit else draw_triplet(self._rng)
         # Words follow the audible share of speech, of which babble masks a part.
-        audible = aided_sii(question.fittings[0], self._plan.audiogram, stimulus.level_db_spl).max()
+        audible = self._sii(question.fittings[0], stimulus.level_db_spl)
         if stimulus.scene.noise:
             audible *= np.clip((stimulus.scene.snr_db + 15) / 30, 0, 1)
         return "right" if self._rng.logistic() < 6 * (audible - 0.3) else "wrong"
@@ -52,9 +52,10 @@ class SimulatedClient:
 
 def answer_all(session: Session, person: SimulatedClient, check: int | None = None) -> None:
     """To the end of the search, or of a check."""
-    while not session.is_done(check):
-        question = session.next_question(check)
-        session.answer(question, person.respond(question))
+    with session.batched():
+        while not session.is_done(check):
+            question = session.next_question(check)
+            session.answer(question, person.respond(question))
 
 
 @checked

@@ -130,8 +130,9 @@ def _numbers(name: str, values: ArrayLike) -> Array:
 
 
 def _per_band(name: str, values: ArrayLike, limits: tuple[float, float], unit: str) -> Array:
-    table = np.broadcast_to(_numbers(name, values), (len(EARS), BANDS)).copy()
-    for ear, band in np.argwhere(~((limits[0] <= table) & (table <= limits[1]))):
+    table = np.full((len(EARS), BANDS), _numbers(name, values))
+    is_in_range = (limits[0] <= table) & (table <= limits[1])
+    for ear, band in () if is_in_range.all() else np.argwhere(~is_in_range):
         place = f"The {EARS[ear]} ear's {name} at {BAND_NAMES[band]}"
         require_range(place, table[ear, band], *limits, unit)
     table.flags.writeable = False

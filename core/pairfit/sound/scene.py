@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -122,7 +122,13 @@ def speech_folder(speech: str) -> Path:
 
 def speech_clips(speech: str) -> list[str]:
     folder = speech_folder(speech)
-    return list_recordings(folder) if speech in SHIPPED_SPEECH else list(survey(folder).clips)
+    is_shipped = folder in map(speech_folder, SHIPPED_SPEECH)
+    return list(_shipped_clips(folder) if is_shipped else survey(folder).clips)
+
+
+@cache
+def _shipped_clips(folder: Path) -> list[str]:
+    return list_recordings(folder)
 
 
 @checked

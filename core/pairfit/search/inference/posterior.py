@@ -69,7 +69,8 @@ class Posterior:
         self._sounds = np.concatenate([self._sounds, sounds]) if self._history else sounds
         for (pair, answer), both in zip(new, sounds, strict=True):
             self._history.append((pair, answer))
-            self._update(both, ANSWERS.index(answer))
+            self._answers.append(ANSWERS.index(answer))
+            self._update(both, self._answers[-1])
 
     def _restart(self) -> None:
         self._rng = np.random.default_rng([*b"posterior", self.model.space.plan.seed])
@@ -79,6 +80,7 @@ class Posterior:
         self._log_likelihoods = np.zeros(len(self._kinds))
         self._log_winnings = 0.0
         self._history: list[tuple[Pair, Answer]] = []
+        self._answers: list[int] = []
 
     def _describe(self, pairs: list[Pair]) -> Floats:
         settings = np.array([[as_setting(pair.first), as_setting(pair.second)] for pair in pairs])
@@ -131,10 +133,12 @@ class Posterior:
         self.weights[own] = self.weights[own].mean()
 
     def log_likelihoods(self, listeners: Listeners) -> Array:
-        answers = [ANSWERS.index(answer) for _, answer in self._history]
+        answers = np.array(self._answers, dtype=int)
         sounds = self._sounds[: len(answers)].swapaxes(0, 1)
         chances = listeners.chances(*listeners.likings(sounds), biased=True)
-        return np.asarray(np.log(chances[answers, range(len(answers))]).sum(0), dtype=np.float64)
+        return np.asarray(
+            np.log(chances[answers, np.arange(len(answers))]).sum(0), dtype=np.float64
+        )
 
 
 def _log_normal(white: Array) -> Array:

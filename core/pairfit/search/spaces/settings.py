@@ -18,8 +18,10 @@ Choice = tuple[Array, Array, float]
 
 
 def as_setting(fitting: Fitting) -> Array:
-    tables = fitting.soft_gains_db, fitting.ratios, fitting.threshold_db_spl
-    return np.array(np.broadcast_arrays(*tables, fitting.attack_ms, fitting.release_ms), float)
+    setting = np.empty((RELEASE + 1, *fitting.ratios.shape))
+    setting[:ATTACK] = fitting.soft_gains_db, fitting.ratios, fitting.threshold_db_spl
+    setting[ATTACK], setting[RELEASE] = fitting.attack_ms, fitting.release_ms
+    return setting
 
 
 def as_fitting(setting: Array) -> Fitting:
