@@ -52,9 +52,9 @@ def test_a_plan_lifts_only_the_ear_that_would_hear_less_than_with_no_aid():
 
 def test_the_advice_says_when_a_low_ceiling_takes_one_ear_under_the_floor():
     plan = Plan(UNEQUAL, BASELINE, "typed", aid=Aid())
-    assert "audibility" not in advice(SessionRecord("C1", plan))
+    assert "audible" not in advice(SessionRecord("C1", plan))
     held_down = replace(plan, newer_ceiling_db_spl=(70, 110))
-    assert "Loudness is limiting audibility" in advice(SessionRecord("C1", held_down))
+    assert "limit on loudness leaves too little" in advice(SessionRecord("C1", held_down))
 
 
 @pytest.mark.parametrize(("change_db", "is_caution"), [(-2, False), (-8, True)])

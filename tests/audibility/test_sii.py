@@ -78,9 +78,6 @@ def test_speech_map_at_1_khz():
 
 def test_audibility_cost_names_the_ear_and_level():
     cost = audibility_cost(AIDED, AIDED.adjusted(gain_changes_db=-6), LOPSIDED)
-    assert "soft speech (50 dB SPL)" in cost
-    assert (
-        f"right ear's SII is {aided_sii(Fitting([9, 14, 19, 24, 24], 1), LOPSIDED, 50)[1]:.2f}"
-        in cost
-    )
+    left_over = aided_sii(Fitting([9, 14, 19, 24, 24], 1), LOPSIDED, 50)[1]
+    assert f"soft speech audible in the right ear (SII {left_over:.2f}, against" in cost
     assert audibility_cost(AIDED, AIDED, LOPSIDED) is None

@@ -86,7 +86,7 @@ def test_a_linear_result_is_not_mistaken_for_one_below_the_search(less_db, is_ou
         plan.prescribed.changed(soft_gains_db=gains_db, ratios=1), SessionRecord("C", plan)
     )
     found = " ".join(cautions(pressed(record, plan.prescribed.adjusted(1, 6))))
-    assert ("Every setting searched was too loud" in found) == is_outside
+    assert ("Every setting compared was too loud" in found) == is_outside
 
 
 def test_a_prediction_goes_when_the_advice_turns_to_another_setting():

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from pairfit.records.advice.recommendation import verdict
-from pairfit.records.advice.sentences import advice, check_result
+from pairfit.records.advice.sentences import advice, check_result, evidence, headline
 from pairfit.records.exports.handover import handover_of
 from pairfit.records.store import Store
 from pairfit.search.belief import Advice
@@ -35,12 +35,12 @@ def test_the_blind_check_outranks_the_search(is_likely, wins, expected, words):
     assert (record.recommended == record.plan.prescribed) == (expected == "keep the baseline")
 
 
-def test_the_papers_space_says_what_its_result_means():
+def test_a_search_of_ratios_says_what_its_result_means():
     record = searched()
     loud_row = handover_of(record).changes.lines[2][2]
     # For a steady sound it is 12 dB. The tables are for speech, whose peaks are turned down more.
     assert min(loud_row[at] for at in IN_BANDS) == -14
-    assert "up to 14 dB less gain for loud speech" in advice(record)
+    assert "Less bass and treble for loud sounds." in advice(record)
 
 
 @pytest.mark.parametrize(("method", "pairs"), [("mlirl", 30), ("adaptive", 8)])
@@ -99,12 +99,12 @@ def test_keeping_the_baseline_has_its_true_reason(win_share, why):
 
 
 def test_answers_that_were_not_learned_from_are_not_said_to_be_missing():
-    assert "not been learned from" in advice(replace(searched(), belief=None))
+    assert "still being worked out" in advice(replace(searched(), belief=None))
 
 
 def test_a_tested_setting_that_is_chosen_by_hand_is_not_called_untested():
     lost, won = (checked(wins=wins, whole=False) for wins in ((4, 24), (24, 4)))
-    assert advice(replace(lost, by_hand=lost.personalised)).startswith(
-        "Use the personalised setting, as chosen by hand. The search and checks said: keep the"
-    )
+    against = replace(lost, by_hand=lost.personalised)
+    assert headline(against) == "Use the personalised setting, as chosen by hand"
+    assert evidence(against) == "The search and checks said: keep the baseline."
     assert "said: change, confirmed blind" in advice(replace(won, by_hand=won.plan.prescribed))

@@ -112,7 +112,7 @@ def run_case(audiogram, seed, most_pairs=MOST_PAIRS):
     for fitting in (record.personalised, record.recommended):
         assert_inside_aid(fitting, plan)
         assert is_above_floor(fitting, plan) or record.too_loud
-    is_limiting = "Loudness is limiting audibility" in advice(record)
+    is_limiting = "limit on loudness leaves too little" in advice(record)
     if (record.recommended.output_db_spl(65) <= plan.ceiling_db_spl).all():
         assert is_limiting != is_above_floor(record.recommended, plan)
     assert (

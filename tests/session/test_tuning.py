@@ -91,7 +91,7 @@ def test_a_baseline_lowered_for_comfort_stays_there_and_the_advice_says_what_it_
     session = Session.start(Store(), "C1", replace(PLAN, aid=Aid(coupling="closed")))
     session.adjust_baseline(quiet := Fitting([0, -5, -5, -5, -5], 1))
     assert session.record.recommended == quiet
-    assert "Loudness is limiting audibility" in advice(session.record)
+    assert "limit on loudness leaves too little" in advice(session.record)
 
 
 def test_every_export_carries_the_final_setting_and_says_whose_it_is(tmp_path):

@@ -66,8 +66,9 @@ def audibility_cost(
     if drops[level, ear] < NOTABLE_SII_DROP:
         return None
     where = "both ears" if drops[level].min() >= NOTABLE_SII_DROP else f"the {EARS[ear]} ear"
+    is_shared = (after[level] == after[level, ear]).all() and np.ptp(drops[level]) == 0
+    whose = f", on the {EARS[ear]}" if where == "both ears" and not is_shared else ""
     return (
-        f"The {name} setting makes less of {_SPEECH_NAMES[level]} speech "
-        f"({SPEECH_LEVELS_DB_SPL[level]:g} dB SPL) audible in {where}: the {EARS[ear]} ear's SII "
-        f"is {after[level, ear]:.2f}, against {before[level, ear]:.2f} with the baseline."
+        f"The {name} setting makes less of {_SPEECH_NAMES[level]} speech audible in {where} "
+        f"(SII {after[level, ear]:.2f}, against {before[level, ear]:.2f}{whose})."
     )

@@ -11,8 +11,9 @@ from pairfit.audibility.speech_map import speech_map
 from pairfit.charts.chart import Chart, Mark, Series, Symbol, area, frequency_axis, linear_axis
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.intelligibility.forecast import Forecast
-from pairfit.sound.bands import BAND_CENTRES_HZ, BAND_NAMES, SPEECH_LEVELS_DB_SPL, SPEECH_SHARES_DB
+from pairfit.sound.bands import BAND_NAMES, SPEECH_SHARES_DB
 from pairfit.sound.fitting import Fitting
+from pairfit.sound.speech_gain import BAND_FREQUENCIES_HZ
 from pairfit.units import EARS
 
 _STAR = [
@@ -26,16 +27,16 @@ def gain_chart(tables: Mapping[str, NDArray[Any]], ear: int) -> Chart:
     gains_db = np.append(list(tables.values()), 0)
     low, high = 5 * floor(gains_db.min() / 5 - 0.1), 5 * ceil(gains_db.max() / 5 + 0.1)
     lines = [
-        Series(role, BAND_CENTRES_HZ, at_level_db, panel)
+        Series(role, BAND_FREQUENCIES_HZ, at_level_db, panel)
         for role, table in tables.items()
         for panel, at_level_db in enumerate(table[ear])
     ]
     return Chart(
         "Gain for soft, average and loud speech",
-        frequency_axis(180, 6500, (250, 1000, 4000)),
+        frequency_axis(200, 7500, (250, 1000, 4000)),
         linear_axis("Insertion gain (dB)", low, high, 10 if high - low < 90 else 20),
         lines,
-        panels=[f"{level:g} dB SPL" for level in SPEECH_LEVELS_DB_SPL],
+        panels=("Soft", "Average", "Loud"),
     )
 
 

@@ -49,6 +49,8 @@ class Advice:
     reason: Literal["change is likely better", "keep the baseline", "baseline was too loud"]
     """Where the baseline was too loud and no change is likely better, `fitting` is the baseline
     turned down."""
+    win_range: tuple[float, float] | None = None
+    """Where this listener's own `win_share` lies with a chance of 90 %, given their answers."""
 
     @property
     def is_change(self) -> bool:

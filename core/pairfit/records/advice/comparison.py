@@ -49,7 +49,7 @@ def compare(one: SessionRecord, other: SessionRecord) -> Comparison:
     levels = ", ".join(f"{level:g}" for level in SPEECH_LEVELS_DB_SPL)
     for band, name in enumerate(BAND_NAMES):
         ratios = (per_ear(record.personalised.ratios[:, band], 1) for record in both)
-        rows.append((f"Ratio, {name}", *ratios, ""))
+        rows.append((f"Compression ratio, {name}", *ratios, ""))
     for band, name in enumerate(BAND_NAMES):
         gains = (per_ear(table[..., band], 0) for table in gains_db)
         rows.append((f"Gain at {levels} dB, {name}", *gains, f"{widest_db[band]} dB"))
@@ -74,7 +74,7 @@ def _reservations(one: SessionRecord, other: SessionRecord) -> list[str]:
         "audiogram": one.plan.audiogram != other.plan.audiogram,
         "baseline": one.plan.prescribed != other.plan.prescribed,
         "sound": one.plan.scene != other.plan.scene,
-        "search space": one.plan.search.space != other.plan.search.space,
+        "settings compared": one.plan.search.space != other.plan.search.space,
     }
     if changed := [name for name, differs in conditions.items() if differs]:
         found.append(f"This was no exact repeat: they differ in {' and '.join(changed)}.")

@@ -13,13 +13,10 @@ from pairfit.units import EARS, RIGHT_FIRST, Array, Ear
 if TYPE_CHECKING:
     from pairfit.records.record import Plan, SessionRecord
 
-NEEDS_MEASURING = (
-    "The listener found a sound too loud, so the aid's output limit needs measuring "
-    "(Tools, Measure discomfort)."
-)
+NEEDS_MEASURING = "A sound was too loud, so the aid's output limit needs measuring."
 NEEDS_CALIBRATING = (
-    "Discomfort was measured without a calibration, so its level is not known. The aid's output "
-    "limit needs measuring on a calibrated device."
+    "Discomfort was measured uncalibrated, so the aid's output limit needs measuring on a "
+    "calibrated device."
 )
 
 

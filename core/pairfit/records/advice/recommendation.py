@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pairfit.records.advice.too_loud import bearable, binding_presses
 from pairfit.search.belief import Advice
+from pairfit.search.inference.verdict import LEAST_WIN_SHARE
 from pairfit.search.pairs import Answer, Pair, TooLoud
 from pairfit.search.plan import SearchPlan
 from pairfit.search.start import resume_search
@@ -32,6 +33,11 @@ def verdict(record: "SessionRecord") -> Verdict:
     is_refuted = check is not None and check.personalised <= check.prescribed
     is_likely = search_advice(record).reason == "change is likely better"
     return LIKELY if is_likely and not is_refuted else KEEP
+
+
+def is_promising(record: "SessionRecord") -> bool:
+    """Whether the personalised setting leads by enough, and no check has gone against it."""
+    return search_advice(record).win_share >= LEAST_WIN_SHARE and not lost_checks(record)
 
 
 def chosen(record: "SessionRecord") -> Fitting:

@@ -1,80 +1,86 @@
 """A session's result in sentences, the same in the window, the terminal and every export."""
 
-from math import floor, inf
+from math import floor
 
 from pairfit.records.advice.calibration import NOTHING_ANSWERED, calibration_kind, is_uncalibrated
-from pairfit.records.advice.limits import FINAL, audibility_caution, limit_sentences
-from pairfit.records.advice.output_limit import output_sentence
+from pairfit.records.advice.plain_words import NO_CHANGE, what_changed
+from pairfit.records.advice.qualifiers import conditions, doubts
 from pairfit.records.advice.recommendation import (
     CONFIRMED,
     KEEP,
-    chosen,
+    is_promising,
     is_turned_down,
     lost_checks,
     search_advice,
     settings,
     verdict,
 )
-from pairfit.records.advice.targets import band_gains_db
-from pairfit.records.advice.too_loud import binding_presses
 from pairfit.records.checks import RUNS
 from pairfit.records.record import SessionRecord
 from pairfit.records.trials import TASK_NAMES, Task
-from pairfit.search.inference.verdict import LEAST_WIN_SHARE
-from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL
 
 
 def advice(record: SessionRecord) -> str:
-    """Which setting to use, and why."""
-    first = _by_hand(record) if record.by_hand else _choice(record)
-    choice = " ".join([first, *limit_sentences(record)])
-    return f"{choice} {output_sentence(record)}".strip()
+    """Which setting to use, how it differs and why, as one paragraph."""
+    change = what_changed(record)
+    parts = [f"{headline(record)}.", *[change] * (change != NO_CHANGE), evidence(record)]
+    return " ".join([*parts, *(each.text for each in conditions(record))])
 
 
-def expectation(record: SessionRecord) -> str:
-    """A claim that the blind check can test. It is rounded down, so as not to flatter."""
-    wins = floor(10 * search_advice(record).win_share)
-    return f"expected to win {wins} of 10 pairs against the baseline"
-
-
-def _by_hand(record: SessionRecord) -> str:
-    """The clinician may also pick a setting that was tested, against the evidence."""
-    found = verdict(record)
+def headline(record: SessionRecord) -> str:
+    """Which setting to use. It has no full stop."""
     if record.by_hand == record.plan.prescribed:
-        return f"Use the baseline, as chosen by hand. The search and checks said: {found}."
+        return "Use the baseline, as chosen by hand"
     if record.by_hand == record.personalised:
-        said = f"The search and checks said: {found}."
-        return f"Use the personalised setting, as chosen by hand. {said}"
-    return FINAL
-
-
-def _choice(record: SessionRecord) -> str:
-    found, check = verdict(record), record.preference
+        return "Use the personalised setting, as chosen by hand"
+    if record.by_hand:
+        return "Use the setting that was adjusted by hand"
+    found = verdict(record)
     turned_down = ", turned down because it was too loud" * is_turned_down(record)
     if found == KEEP:
         by_hand = ", as adjusted by hand" if record.plan.adjusted_from else ""
-        return f"Keep the baseline{by_hand}{turned_down}. {why_keep(record)}"
+        return f"Keep the baseline{by_hand}{turned_down}"
+    certainty = ": confirmed blind" if found == CONFIRMED else ": likely better"
+    return f"Change to the personalised setting{turned_down or certainty}"
+
+
+def evidence(record: SessionRecord) -> str:
+    """What the headline rests on."""
+    found, check = verdict(record), record.preference
+    if record.by_hand:  # The clinician may also pick a tested setting, against the evidence.
+        was_tested = record.by_hand in settings(record).values()
+        return f"The search and checks said: {found}." if was_tested else "No check has tested it."
+    if found == KEEP:
+        return why_keep(record)
     blind = f"won {check.personalised} of {check.decided} decided blind pairs" if check else ""
     if found == CONFIRMED:
-        evidence = f"confirmed blind. It {blind} against the baseline."
+        text = f"It {blind} against the baseline."
     else:
-        evidence = f"likely better. After {_pairs(record)}, it is {expectation(record)}."
-        evidence += f" It {blind}, too few to confirm that." if check else ""
+        text = f"After {_pairs(record)}, it is {expectation(record)}."
+        text += f" It {blind}, too few to confirm that." if check else ""
+    if is_turned_down(record):
+        text += " That was before it was turned down."
     names = {fitting: name for name, fitting in record.plan.search.named_candidates.items()}
     if record.personalised in names:
-        evidence += f" In the list it is {names[record.personalised]}."
-    if turned_down:
-        return f"Change to the personalised setting{turned_down}. As heard, it was {evidence}"
-    return f"Change to the personalised setting: {evidence}{_less_for_loud_speech(record)}"
+        text += f" In the list it is {names[record.personalised]}."
+    return text
+
+
+def expected_wins(record: SessionRecord) -> int:
+    """In 10 blind pairs against the baseline. It is rounded down, so as not to flatter."""
+    return floor(10 * search_advice(record).win_share)
+
+
+def expectation(record: SessionRecord) -> str:
+    """A claim that the blind check can test."""
+    return f"expected to win {expected_wins(record)} of 10 pairs against the baseline"
 
 
 def why_keep(record: SessionRecord) -> str:
     if not (record.belief and record.belief.answers):
         is_waiting = bool(record.trials_of(None))
         return (
-            "The answers have not been learned from yet."
-            if is_waiting
-            else "No pairs have been judged."
+            "The result is still being worked out." if is_waiting else "No pairs have been judged."
         )
     if record.personalised == record.plan.prescribed:
         return f"After {_pairs(record)}, no other setting seems better."
@@ -88,9 +94,8 @@ def why_keep(record: SessionRecord) -> str:
             f"The personalised setting won only {check.personalised} of {check.decided} decided "
             "blind pairs, too few to show that it is better."
         )
-    is_ahead = search_advice(record).win_share >= LEAST_WIN_SHARE
-    could_be_chance = "the answers could still be chance. The blind check can settle that"
-    why = could_be_chance if is_ahead else f"it is {expectation(record)}"
+    is_ahead = is_promising(record)
+    why = "the answers could still be chance" if is_ahead else f"it is {expectation(record)}"
     return f"After {_pairs(record)}, the evidence for the personalised setting is too weak: {why}."
 
 
@@ -99,39 +104,9 @@ def _pairs(record: SessionRecord) -> str:
     return f"{answers} pair{'' if answers == 1 else 's'}"
 
 
-def _less_for_loud_speech(record: SessionRecord) -> str:
-    """All that a higher ratio can do in the paper's space."""
-    if record.plan.search.kind.varies_gain:
-        return ""
-    baseline_db, personalised_db = band_gains_db(record, settings(record)).values()
-    less_db = (baseline_db - personalised_db)[:, -1].max()
-    return f" It gives up to {less_db:.0f} dB less gain for loud speech." if less_db >= 1 else ""
-
-
 def cautions(record: SessionRecord) -> list[str]:
-    """What a clinician should know before using the result."""
-    plan, found = record.plan, []
-    if record.simulated:
-        found.append("A simulated listener gave these answers.")
-    if asked := {"clarity": "clearer", "comfort": "more comfortable"}.get(plan.question):
-        found.append(f"The listener was asked which was {asked}, so “preferred” means that here.")
-    if record.trials and is_uncalibrated(record):
-        found.append("Uncalibrated: the levels at the listener's ears were assumed, not measured.")
-    if cost := audibility_caution(record):
-        found.append(cost)
-    loudest_db_spl = max((pair.level_db_spl for pair, _ in record.history), default=inf)
-    is_changed = record.by_hand is None and (chosen(record).ratios != plan.prescribed.ratios).any()
-    if is_changed and loudest_db_spl <= plan.prescribed.threshold_db_spl.min():
-        found.append(
-            "No pair played above the compression threshold, so the listener judged the gains "
-            "alone. The ratios are those that the search expects, within the ceiling."
-        )
-    if binding_presses(record) and _is_below_its_space(record):
-        found.append("Every setting searched was too loud, so the result has less gain than any.")
-    for press in record.ended_presses:
-        if press.ending == "withdrawn":
-            found.append(f"A press of Too loud at {press.at:%H:%M} was withdrawn as a mistake.")
-    return found
+    """What a clinician should know before using the result, beyond what `advice` says."""
+    return [each.text for each in doubts(record)]
 
 
 def warnings(record: SessionRecord) -> list[str]:
@@ -142,18 +117,6 @@ def warnings(record: SessionRecord) -> list[str]:
     if calibration_kind(record) == "estimated":
         found.append("Levels were estimated from the listener's thresholds, not measured.")
     return found
-
-
-def _is_below_its_space(record: SessionRecord) -> bool:
-    baseline, search, best = record.plan.prescribed, record.plan.search, record.personalised
-    if record.recommended != best:
-        return False
-    if search.candidates:
-        return best not in (baseline, *search.candidates)
-    turns_about_average = search.kind.varies_gain and search.pivot == "average speech"
-    level_db_spl = AVERAGE_SPEECH_DB_SPL if turns_about_average else 0
-    less_db = baseline.gain_table(level_db_spl) - best.gain_table(level_db_spl)
-    return bool(less_db.max() > search.max_gain_change_db * search.kind.varies_gain + 0.05)
 
 
 def check_result(record: SessionRecord, task: Task) -> str | None:

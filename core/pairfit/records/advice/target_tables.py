@@ -2,14 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pairfit.prescribing.measures import MEASURES, MeasureName
 from pairfit.records.advice.output_limit import needs_measuring
-from pairfit.records.advice.targets import Miss, WholeDb, advised, changes_db, miss_of
+from pairfit.records.advice.targets import (
+    Miss,
+    Targets,
+    WholeDb,
+    advised,
+    band_gains_db,
+    changes_db,
+    miss_of,
+)
 from pairfit.records.record import SessionRecord
 from pairfit.sound.bands import SPEECH_LEVELS_DB_SPL
-from pairfit.sound.speech_gain import FREQUENCIES_HZ
+from pairfit.sound.fitting import Fitting
+from pairfit.sound.speech_gain import FREQUENCIES_HZ, IN_BANDS
+from pairfit.tables.numbers import number
 from pairfit.tables.writing import Cell
 from pairfit.units import EARS, RIGHT_FIRST, Ear
 
@@ -127,6 +138,44 @@ def target_tables(record: SessionRecord) -> TargetTables:
     return TargetTables(
         changes, grids, miss_grid(miss) if miss else None, miss.sentence if miss else ""
     )
+
+
+@dataclass(frozen=True)
+class EarView:
+    """One ear's setting against its baseline, with the numbers of the targets for the aid."""
+
+    gains_db: dict[str, WholeDb]
+    """Of "baseline", if it differs, and of the setting under the ear's name. For `gain_chart`."""
+    rows: dict[str, list[str]]
+    """A cell for each band, with any change in brackets."""
+
+
+def both_ears(record: SessionRecord, before: Fitting, after: Fitting) -> dict[Ear, EarView]:
+    """The aided ears, right first."""
+    before_db, after_db = (
+        Targets(record, each).table("insertion")[..., IN_BANDS] for each in (before, after)
+    )
+    unlimited_db = band_gains_db(record, {"before": before, "after": after})
+    changes_db = unlimited_db["after"] - unlimited_db["before"]
+    views = {}
+    for ear in (ear for ear in RIGHT_FIRST if ear in record.plan.aided_ears):
+        at = RIGHT_FIRST[ear]
+        rows = {
+            name: list(map(_with_change, gains_db, by_db))
+            for name, gains_db, by_db in zip(
+                SPEECH_NAMES, after_db[at], changes_db[at], strict=True
+            )
+        }
+        old, new = (each.ratios[at].round(1) for each in (before, after))
+        rows["Compression ratio"] = list(map(partial(_with_change, decimals=1), new, new - old))
+        baseline = {} if before == after else {"baseline": before_db}
+        views[ear] = EarView({**baseline, ear: after_db}, rows)
+    return views
+
+
+def _with_change(value: float, change: float, decimals: int = 0) -> str:
+    text = number(value, decimals)
+    return f"{text} ({'+' if change > 0 else ''}{number(change, decimals)})" if change else text
 
 
 def miss_grid(miss: Miss) -> Grid:

@@ -24,6 +24,8 @@ LISTENING_ODDS = 20.0
 LEAST_WIN_SHARE = 0.6
 LEAST_WINNINGS = 10.0
 """A change is advised from this expected share of wins, with this evidence against guessing."""
+WIN_RANGE = (0.05, 0.95)
+"""The quantiles that bound the share of wins."""
 RATIOS_MUST_GAIN = 0.008
 """The best guess changes ratios only if that lowers the expected regret by this much."""
 SETTLED_REGRET = {"paper": 0.015, "wide": 0.025}
@@ -122,23 +124,17 @@ class Verdict:
 
     def win_share(self, setting: Array, other: Array) -> float:
         """Of decided blind pairs, at the levels where the two differ, the share that it wins."""
-        both, levels = np.array([setting, other])[:, None], self.limits.levels_db_spl
-        telling = are_distinct(*gains_db(both, levels))
-        levels = levels[telling] if telling.any() else levels
-        likings = self.listeners.likings(self.model.sounds(both, levels))
-        wins, losses, _ = self.listeners.chances(*likings, biased=False).mean(1) @ self._all_weights
-        listening = 1 - 1 / (1 + LISTENING_ODDS * self.winnings)
-        return float(0.5 + listening * (wins / (wins + losses) - 0.5))
+        return self._wins(setting, other)[0]
 
     def advice(self, best: Array) -> Advice:
         baseline = self.space.baseline
-        win_share = self.win_share(best, baseline)
+        win_share, win_range = self._wins(best, baseline)
         if win_share >= LEAST_WIN_SHARE and self.is_listening:
-            return Advice(as_fitting(best), win_share, "change is likely better")
+            return Advice(as_fitting(best), win_share, "change is likely better", win_range)
         bearable = self.limits.turned_down(baseline)
         if are_equal(bearable, baseline):
-            return Advice(self.space.prescription, win_share, "keep the baseline")
-        return Advice(as_fitting(bearable), win_share, "baseline was too loud")
+            return Advice(self.space.prescription, win_share, "keep the baseline", win_range)
+        return Advice(as_fitting(bearable), win_share, "baseline was too loud", win_range)
 
     def belief(self, best: Array, policy: Sequence[float]) -> Belief:
         """`policy` has a probability for each setting of a finite space."""
@@ -161,6 +157,21 @@ class Verdict:
             advice=self.advice(bearable),
             chances=tuple(chances),
         )
+
+    def _wins(self, setting: Array, other: Array) -> tuple[float, tuple[float, float]]:
+        """The share to expect, and its range over the listeners that the answers leave likely."""
+        both, levels = np.array([setting, other])[:, None], self.limits.levels_db_spl
+        telling = are_distinct(*gains_db(both, levels))
+        levels = levels[telling] if telling.any() else levels
+        likings = self.listeners.likings(self.model.sounds(both, levels))
+        chances = self.listeners.chances(*likings, biased=False).mean(1)[:2]
+        wins, losses = chances @ self._all_weights
+        listening = 1 - 1 / (1 + LISTENING_ODDS * self.winnings)
+        # One more listener stands for those who guess.
+        shares = np.append(chances[0] / chances.sum(0), 0.5)
+        weights = np.append(listening * self._all_weights, 1 - listening)
+        low, high = np.quantile(shares, WIN_RANGE, weights=weights, method="inverted_cdf").tolist()
+        return float(0.5 + listening * (wins / (wins + losses) - 0.5)), (low, high)
 
     @cached_property
     def _reachable_ideals(self) -> Array:

@@ -1,0 +1,60 @@
+"""Where a search stands: how its leading setting compares with the baseline, and how surely."""
+
+from dataclasses import dataclass
+from math import ceil, floor
+
+from pairfit.records.advice.plain_words import difference
+from pairfit.records.advice.recommendation import KEEP, search_advice, verdict
+from pairfit.records.advice.sentences import expected_wins, why_keep
+from pairfit.records.record import SessionRecord
+
+MOST_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Wins:
+    """Of 10 blind pairs against the baseline. The range is rounded outwards."""
+
+    expected: int
+    low: int
+    high: int
+
+
+@dataclass(frozen=True)
+class Standing:
+    headline: str
+    detail: str
+    wins: Wins | None = None
+
+
+def standing(record: SessionRecord) -> Standing:
+    plan, belief = record.plan, record.belief
+    if not (belief and belief.answers):
+        each = f"round of {plan.search.pairs_per_trajectory} pairs"
+        when = "answer" if plan.search.kind.is_adaptive else each
+        return Standing("No result yet", f"It is worked out after each {when}.")
+    if record.personalised == plan.prescribed:
+        return Standing("The baseline leads", " ".join([why_keep(record), *_ranking(record)]))
+    advice, wins = search_advice(record), None
+    expected = expected_wins(record)
+    odds = f"It should win {expected} of 10 blind pairs against the baseline"
+    if advice.win_range:
+        low, high = advice.win_range
+        wins = Wins(expected, min(floor(10 * low), expected), max(ceil(10 * high), expected))
+        odds += f" (likely range {wins.low} to {wins.high})"
+    odds += ", in the ear with the clearer change." if plan.ear_by_ear else "."
+    change = difference(record, plan.prescribed, record.personalised)
+    is_kept = verdict(record) == KEEP
+    return Standing(
+        "No setting is clearly better than the baseline" if is_kept else "A new setting leads",
+        " ".join([f"Leading setting: {change[0].lower()}{change[1:]}", odds, *_ranking(record)]),
+        wins,
+    )
+
+
+def _ranking(record: SessionRecord) -> list[str]:
+    """Of a list's settings."""
+    chances = record.belief.chances if record.belief else ()
+    ranked = sorted(zip(chances, record.plan.search.named_candidates, strict=False), reverse=True)
+    names = ", ".join(name for _, name in ranked[:MOST_LISTED])
+    return [f"Best first: {names}."] if names else []
