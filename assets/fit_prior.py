@@ -156,7 +156,9 @@ def _refitted(prior: Prior, everyone: list[Chains]) -> Prior:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Fit the search's prior to people's answers.")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("folder", type=Path)
     parser.add_argument("--output", type=Path, default=PRIOR_FILE)
     options = parser.parse_args()

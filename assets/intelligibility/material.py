@@ -28,7 +28,7 @@ _NHANES_COLUMNS = {
 
 @dataclass(frozen=True)
 class Material:
-    """A folder of public data; docs/intelligibility.md gives its layout."""
+    """A folder of public data; `python -m assets.intelligibility --help` gives its layout."""
 
     folder: Path
 

@@ -24,7 +24,8 @@ from .labels import Label
 from .material import Material
 from .scenes import render
 
-# The least-squares fit of `percent_correct` to the 8,918 scores of CPC1 and CPC2, and its error.
+# The least-squares fit of `percent_correct` to the 8,918 scores of the Clarity Prediction
+# Challenges 1 and 2 (Barker et al.), and its error.
 CURVE_SHAPE = 3.81
 LABEL_RMSE = 28.3
 

@@ -204,7 +204,7 @@ def test_each_program_is_given_filters_long_enough_to_keep_the_bands_apart():
 
 def test_the_tympan_file_and_the_manual_give_the_same_edits():
     text = tympan_prescription(UNEVEN, 100)
-    manual = (Path(__file__).parents[2] / "docs" / "open-aids.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/research/open-aids.md").read_text(encoding="utf-8")
     edits = re.findall(r"In (\S+): .*\n// +change +(.*)\n// +to +(.*)", text)
     assert edits == re.findall(r"\| `(\S+)` \| `(.*?)` \| `(.*?)` \|", manual)
     assert "break; case (State::DSL_FULLON):" in [after for _, _, after in edits]

@@ -114,7 +114,9 @@ def test_the_published_schema_has_every_field():
         return {name: list(each.get("properties", ())) for name, each in found["$defs"].items()}
 
     published = json.loads((HERE.parents[1] / "docs" / "sessions.schema.json").read_bytes())
-    assert fields(published) == fields(schema()), "Write it again: see docs/exports.md."
+    assert fields(published) == fields(schema()), (
+        "Write it again: see docs/maintaining/releases.md."
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -51,7 +51,7 @@ def one_way_anova(personalised: Sequence[float], prescribed: Sequence[float]) ->
 
 
 def paired_test(personalised: Sequence[float], prescribed: Sequence[float]) -> PairedTest | None:
-    """`None` for fewer than two listeners."""
+    """`None` for fewer than two listeners. p is exact up to 13, and up to 50 without ties."""
     from scipy import stats
 
     # Rounded, so that differences which are equal on paper tie.

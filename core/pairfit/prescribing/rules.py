@@ -1,4 +1,8 @@
-"""The open prescription rules, as published: insertion gains in dB for one ear."""
+"""The open prescription rules, as published: insertion gains in dB for one ear.
+
+The constants come from public implementations, not from the papers: openMHA for NAL-RP and Camfit,
+and the 3D Tune-In Toolkit for FIG6. Neither confirms NAL's constant at 750 Hz.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -2,6 +2,8 @@
 
 A recursive filter cannot be vectorised along time, and numba leaves the two ears unpaired.
 LLVM turns these pairs into whatever the processor has: SSE2, AVX, NEON or plain arithmetic.
+
+numba's cache watches only loop.py, so delete this folder's __pycache__ after editing this file.
 """
 
 import operator
