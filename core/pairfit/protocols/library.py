@@ -29,6 +29,8 @@ def outside_study(plan: Plan) -> Plan:
 
 @checked
 class Library:
+    """The protocols in a store. `enrol` gives a client's plan under one of them."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self.changes = 0

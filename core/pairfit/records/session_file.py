@@ -76,6 +76,7 @@ def sessions_json(records: Sequence[SessionRecord]) -> bytes:
 
 @checked
 def read_sessions(path: Path) -> list[SessionRecord]:
+    """Every session of a JSON export. A faulty file is refused, with the place of the fault."""
     path = Path(path)
     data = read_bytes(path, MAX_FILE_MB)
     try:

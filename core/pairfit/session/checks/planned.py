@@ -12,6 +12,7 @@ from pairfit.sound.scene import DIGITS, WORDS
 
 @checked
 def planned_check(record: SessionRecord, task: Task) -> Check:
+    """The check for this task, with the choices of the session's protocol."""
     protocol = record.plan.protocol
     planned = protocol and protocol.condition.check_of(task)
     if not planned:
