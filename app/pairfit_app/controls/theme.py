@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QDir, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
+
+from pairfit_assets import ASSETS
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Colours:
     prescribed: str
     personalised: str
     adjusted: str
+    tick: str
+    """The file that holds a tick in `on_accent`."""
 
 
 LIGHT = Colours(
@@ -37,14 +41,14 @@ LIGHT = Colours(
     accent="#0b6b78", on_accent="#ffffff", tint="#e0f0f2", good="#1b6e3d",
     warning="#7a4b00", warning_tint="#fff1d2", danger="#b3261e", danger_tint="#fde6e4",
     right="#c62828", left="#1556c0", unaided="#7b8594", prescribed="#b86200",
-    personalised="#0b6b78", adjusted="#6b3fa0",
+    personalised="#0b6b78", adjusted="#6b3fa0", tick="tick_light.png",
 )  # fmt: skip
 DARK = Colours(
     window="#171b21", card="#222830", text="#e7ebf0", muted="#a3aebc", line="#3c4552",
     accent="#55c2d0", on_accent="#0b1d20", tint="#213b41", good="#72d194",
     warning="#ffd07a", warning_tint="#3f3217", danger="#ff9088", danger_tint="#47231f",
     right="#ff7b72", left="#79b0ff", unaided="#98a2b0", prescribed="#f2a544",
-    personalised="#55c2d0", adjusted="#c5a3f5",
+    personalised="#55c2d0", adjusted="#c5a3f5", tick="tick_dark.png",
 )  # fmt: skip
 
 _STYLE = """
@@ -52,6 +56,7 @@ QFrame#card {{ background: {c.card}; border: 1px solid {c.line}; border-radius: 
 QFrame#sidebar {{ background: {c.card}; border-right: 1px solid {c.line}; }}
 QLabel#title {{ font-size: 20px; font-weight: 600; }}
 QLabel#heading {{ font-size: 14px; font-weight: 600; }}
+QLabel#client {{ font-size: 14px; font-weight: 600; }}
 QLabel#figure {{ font-size: 26px; font-weight: 600; }}
 QLabel#muted {{ color: {c.muted}; }}
 #info, #warning, #error {{ padding: 6px 10px; border-radius: 6px; }}
@@ -65,7 +70,7 @@ QPushButton {{ background: {c.card}; border: 1px solid {c.line}; border-radius: 
 QPushButton:hover, QPushButton:checked {{ background: {c.tint}; border-color: {c.accent}; }}
 QPushButton#primary {{ background: {c.accent}; color: {c.on_accent}; border-color: {c.accent};
     font-weight: 600; }}
-QPushButton#remedy {{ padding: 3px 10px; }}
+QPushButton#remedy {{ padding: 1px 10px; }}
 QPushButton#stepper {{ padding: 3px 10px; font-weight: 600; }}
 QPushButton#stop {{ background: #b3261e; color: white; border-color: #b3261e; font-size: 18px;
     font-weight: 700; padding: 16px 8px; }}
@@ -75,18 +80,27 @@ QPushButton:disabled, QPushButton#primary:disabled {{ background: {c.window}; co
     border-color: {c.line}; }}
 QPushButton::menu-indicator {{ subcontrol-position: right center; right: 6px; }}
 QPushButton#step {{ background: transparent; border: 2px solid transparent; font-size: 15px;
-    padding: 7px 8px; text-align: left; }}
+    padding: 5px 6px; text-align: left; }}
 QPushButton#step:hover, QPushButton#step:checked {{ background: {c.tint}; }}
 QPushButton#step:checked {{ font-weight: 600; }}
 QPushButton#step:focus {{ border-color: {c.accent}; }}
-QRadioButton::indicator, QCheckBox::indicator, QListView::indicator {{ width: 12px; height: 12px;
-    border: 1px solid {c.muted}; border-radius: 2px; background: {c.card}; }}
-QRadioButton::indicator {{ border-radius: 7px; }}
-QRadioButton::indicator:checked, QCheckBox::indicator:checked,
-QListView::indicator:checked {{ background: {c.accent};
-    border-color: {c.accent}; }}
-QCheckBox::indicator:checked:disabled {{ background: {c.line}; border-color: {c.line}; }}
+QRadioButton::indicator, QCheckBox::indicator, QAbstractItemView::indicator, QMenu::indicator {{
+    width: 14px; height: 14px; border: 1px solid {c.muted}; border-radius: 3px;
+    background: {c.card}; }}
+QRadioButton::indicator:disabled, QCheckBox::indicator:disabled,
+QAbstractItemView::indicator:disabled, QMenu::indicator:disabled {{ border-color: {c.line}; }}
+QCheckBox::indicator:checked, QAbstractItemView::indicator:checked, QMenu::indicator:checked {{
+    image: url(assets:{c.tick}); background: {c.accent}; border-color: {c.accent}; }}
+QCheckBox::indicator:checked:disabled, QAbstractItemView::indicator:checked:disabled,
+QMenu::indicator:checked:disabled {{ background: {c.unaided}; border-color: {c.unaided}; }}
+QRadioButton::indicator, QMenu::indicator:exclusive {{ border-radius: 8px; }}
+QRadioButton::indicator:checked, QMenu::indicator:exclusive:checked {{ image: none;
+    background: {dot}; border-color: {c.accent}; }}
+QRadioButton::indicator:checked:disabled, QMenu::indicator:exclusive:checked:disabled {{
+    background: {grey_dot}; border-color: {c.unaided}; }}
 QRadioButton:focus, QCheckBox:focus {{ background: {c.tint}; }}
+QTreeView#contents {{ background: {c.window}; border: none; }}
+QTreeView#contents::item {{ height: 24px; }}
 QScrollArea {{ border: none; }}
 QProgressBar {{ background: {c.line}; border: none; border-radius: 4px; max-height: 8px; }}
 QProgressBar::chunk {{ background: {c.accent}; border-radius: 4px; }}
@@ -126,4 +140,10 @@ def apply_theme(app: QApplication, dark: bool | None = None) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(c.unaided))
     app.setPalette(palette)
-    app.setStyleSheet(_STYLE.format(c=c))
+    QDir.setSearchPaths("assets", [str(ASSETS)])  # A style sheet cannot spell every path.
+    app.setStyleSheet(_STYLE.format(c=c, dot=_dot(c.accent, c), grey_dot=_dot(c.unaided, c)))
+
+
+def _dot(colour: str, c: Colours) -> str:
+    centred = "cx: 0.5, cy: 0.5, fx: 0.5, fy: 0.5, radius: 0.5"
+    return f"qradialgradient({centred}, stop: 0.48 {colour}, stop: 0.6 {c.card})"
