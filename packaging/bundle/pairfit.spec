@@ -27,6 +27,7 @@ LEFT_OUT = [
     *("tqdm", "psutil", "setuptools", "pytest", "_pytest", "py", "hypothesis", "mypy", "tkinter"),
     *("curses", "pydantic.v1", "matplotlib.pyplot", "PySide6.QtNetwork", "PySide6.QtDBus"),
     *("PIL._avif", "PIL._webp", "pydoc_data"),
+    "pairfit_manual",  # The folder of that name takes this module's place.
 ]
 UNUSED_FILES = re.compile(
     r"Qt6?(Quick|Qml|Pdf|Network|VirtualKeyboard|EglF)|opengl32sw|-asio\.dll"
@@ -79,6 +80,7 @@ found = Analysis(
     datas=[
         *collect_data_files("pairfit"),
         *collect_data_files("pairfit_assets", excludes=["models/egemaps.npz"]),
+        (str(HERE.parents[1] / "docs"), "pairfit_manual"),
     ],
     hiddenimports=collect_submodules("pairfit"),
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
