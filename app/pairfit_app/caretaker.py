@@ -11,6 +11,7 @@ FIRST_CHECK_MS = 1000
 """The window is drawn first."""
 BACKUP_EVERY_MS = 15 * 60 * 1000
 
+DAMAGED = "The records are damaged."
 RECOVER = "Set aside and recover"
 OFFER = "Set the file aside, and make new records from what it and the automatic backups hold?"
 
@@ -40,20 +41,22 @@ class Caretaker(QObject):
     def _show(self, view: View) -> None:
         is_news, self._was_damaged = view.is_damaged and not self._was_damaged, view.is_damaged
         if is_news:
-            self._window.banner.say(
-                "The records are damaged. Choose File, Recover the records.", "error"
-            )
+            _say_damaged(self._window, DAMAGED)
             QTimer.singleShot(0, self, lambda: offer_recovery(self._window))
 
 
 def offer_recovery(window: ClinicianWindow) -> None:
-    damaged = "The records are damaged. " if window.backend.view.is_damaged else ""
+    damaged = f"{DAMAGED} " if window.backend.view.is_damaged else ""
     if confirm(window, damaged + OFFER, RECOVER):
+        window.damage.say(None)
         window.banner.say("Recovering the records…")
         window.backend.do(
             lambda controller: controller.recover_records(),
             lambda note: window.banner.say(note, "warning"),
-            lambda text: window.banner.say(
-                f"{text} Then choose File, Recover the records.", "error"
-            ),
+            lambda text: _say_damaged(window, text),
         )
+
+
+def _say_damaged(window: ClinicianWindow, text: str) -> None:
+    window.banner.say(None)
+    window.damage.say(text, ("Recover the records…", lambda: offer_recovery(window)))

@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from pairfit.records.record import SessionRecord
 from pairfit.session.controller import Controller
+from pairfit.session.steps import steps_done
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import Message, column, confirm, holder, row
+from pairfit_app.controls.cautions import CautionBar
 from pairfit_app.controls.lazy import Lazy, take_turn
 from pairfit_app.controls.panel import FRAME
 from pairfit_app.dialogs.balance import BalanceDialog
@@ -39,14 +41,15 @@ class ClinicianWindow(QMainWindow):
         self._has_lent_screen = False
         self._phase = backend.view.presentation.phase
         self.sidebar = Sidebar(backend)
-        self.banner, self.notice, self.message = Message(), Message(), Message()
+        self.banner, self.message = Message(), Message()
+        self.damage, self.notice = CautionBar("error"), CautionBar()
         self.client = ClientStep(backend)
         self.sound, self.compare = Lazy(self._sound), Lazy(self._compare)
         self.check, self.results = Lazy(self._check), Lazy(self._results)
         self._pages = QStackedWidget()
         for page in (self.client, self.sound, self.compare, self.check, self.results):
             self._pages.addWidget(page)
-        body = column(self.banner, self.notice, self.message, self._pages)
+        body = column(self.banner, self.damage, self.notice, self.message, self._pages)
         body.setContentsMargins(12, 10, 12, 12)
         layout = row(self.sidebar, body)
         layout.setSpacing(0)
@@ -55,12 +58,14 @@ class ClinicianWindow(QMainWindow):
 
         self.client.finished.connect(partial(self.go_to, SOUND))
         self.client.returned.connect(self.return_visit)
+        self.sidebar.new_client.clicked.connect(self.new_client)
         self.sidebar.listener.clicked.connect(self.set_up_listener)
         self.sidebar.step_chosen.connect(self.go_to)
         self.sidebar.program_chosen.connect(self._open_program)
         backend.changed.connect(self._show)
         backend.failed.connect(partial(self.message.say, tone="error"))
         self._show_step(CLIENT)
+        self.client.start_typing()
         take_turn(self, lambda: self.listener.winId())
 
     @cached_property
@@ -83,6 +88,10 @@ class ClinicianWindow(QMainWindow):
         else:
             self._show_step(step)
 
+    def new_client(self) -> None:
+        self.go_to(CLIENT)
+        self.client.new_client()
+
     def open(self, job: Callable[[Controller], object]) -> None:
         """Run a job that opens another session."""
         if self.client.may_discard():
@@ -90,15 +99,14 @@ class ClinicianWindow(QMainWindow):
 
     def show_session(self) -> None:
         """Go to the step at which the open session stands."""
-        view = self.backend.view
         self.client.forget()
-        answers, expected = view.search_progress
-        if view.record is None:
+        done = steps_done(self.backend.view)
+        if not done.client:
             self._show_step(CLIENT)
-        elif answers >= expected or view.record.checks:
+        elif done.compare:
             self._show_step(RESULTS)
         else:
-            self._show_step(COMPARE if view.connection.checked else SOUND)
+            self._show_step(COMPARE if done.sound else SOUND)
 
     def show_listener(self) -> None:
         self.message.say("")
@@ -168,12 +176,10 @@ class ClinicianWindow(QMainWindow):
         self._pages.setCurrentIndex(step)
 
     def _show(self, view: View) -> None:
-        lost = (
-            view.connection.notice
-            if view.connection.status == "none" and self.step != SOUND
-            else ""
-        )
-        self.notice.say(view.presentation.notice or lost or view.trouble, "warning")
+        is_lost = view.connection.status == "none" and view.connection.notice and self.step != SOUND
+        reconnect = ("Choose the device", partial(self.go_to, SOUND)) if is_lost else None
+        lost = view.connection.notice if is_lost else ""
+        self.notice.say(view.presentation.notice or lost or view.trouble, reconnect)
         phase, self._phase = self._phase, view.presentation.phase
         if phase != self._phase and self._phase in {"paused", "finished"} and self.isVisible():
             self.raise_()  # The next move is the clinician's.

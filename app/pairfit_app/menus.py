@@ -4,14 +4,12 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu
 
 from pairfit.records.exports import read_sessions
 from pairfit.records.record import SessionRecord
 from pairfit.session.controller import Controller
-from pairfit.version import VERSION
 from pairfit_app.calibration.discomfort import DiscomfortDialog
 from pairfit_app.caretaker import offer_recovery
 from pairfit_app.clinician import ClinicianWindow
@@ -19,19 +17,16 @@ from pairfit_app.controls.basics import confirm
 from pairfit_app.controls.pickers import ask_file, ask_new_file
 from pairfit_app.dialogs.records import RecordsDialog
 from pairfit_app.dialogs.study import StudyDialog
+from pairfit_app.help.about import AboutDialog
+from pairfit_app.help.window import show_manual
 from pairfit_app.protocols.manager import ProtocolsDialog
 from pairfit_app.rehearsal import rehearse
-from pairfit_app.sidebar import CLIENT
-
-ABOUT = (
-    f"pairfit {VERSION}\n\nA research tool for personalising hearing-aid compression. It is not a "
-    "certified medical device, and has not been validated clinically.\n\nRecords are kept in {}"
-)
+from pairfit_app.sidebar import STEP_NAMES
 
 
 def add_menus(window: ClinicianWindow) -> None:
     records = window.menuBar().addMenu("&File")
-    _add(records, "&New client", "Ctrl+N", lambda: _new_client(window))
+    _add(records, "&New client", "Ctrl+N", window.new_client)
     _add(records, "&Records…", "Ctrl+O", lambda: _show_records(window))
     records.addSeparator()
     _add(records, "&Import a session…", "", lambda: _import(window))
@@ -54,17 +49,16 @@ def add_menus(window: ClinicianWindow) -> None:
         "",
         lambda: rehearse(window.backend.worker, window),
     )
-    tools.addSeparator()
-    _add(tools, "&About pairfit", "", lambda: _about(window))
+    guide = window.menuBar().addMenu("&Help")
+    _add(guide, "Help with &this step", "F1", lambda: _help_with(window.step))
+    _add(guide, "When something goes &wrong", "", lambda: show_manual("guide/problems.md"))
+    _add(guide, "&Manual", "", show_manual)
+    guide.addSeparator()
+    _add(guide, "&About pairfit", "", lambda: AboutDialog(window, window.backend).open())
 
 
 def _add(menu: QMenu, text: str, keys: str, act: Callable[[], object]) -> None:
-    menu.addAction(text, QKeySequence(keys), act)
-
-
-def _new_client(window: ClinicianWindow) -> None:
-    window.go_to(CLIENT)
-    window.client.new_client()
+    menu.addAction(text, QKeySequence(keys), lambda: act())
 
 
 def _show_records(window: ClinicianWindow) -> None:
@@ -125,10 +119,5 @@ def _withdraw_too_loud(window: ClinicianWindow) -> None:
         window.backend.do(lambda controller: controller.withdraw_too_loud())
 
 
-def _about(window: ClinicianWindow) -> None:
-    def show(path: Path | None) -> None:
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "pairfit", ABOUT.format(path), parent=window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.open()
-
-    window.backend.do(lambda controller: controller.clinic.path, show)
+def _help_with(step: int) -> None:
+    show_manual(f"guide/first-fitting.md#{step + 1}-{STEP_NAMES[step].lower()}")

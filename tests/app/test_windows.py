@@ -269,8 +269,8 @@ def test_flattening_is_told_before_the_session_with_a_level_that_fits(app):
 
 
 def test_a_meter_calibration_shows_on_every_screen(app):
-    assert app.window.sidebar.calibration.text() == "Uncalibrated"
     app.connect()
+    assert app.window.sidebar.uncalibrated.isVisible()
     app.click(app.window.sound.widget.meter)
     dialog = app.dialog
     app.choose(dialog.reference, "Sound level meter (free field)")
@@ -283,6 +283,7 @@ def test_a_meter_calibration_shows_on_every_screen(app):
     stored = wait(lambda: app.view.connection.stored)
     assert [levels[0] for levels in stored.full_scale_db_spl] == [115, 112.5]
     assert app.window.sidebar.calibration.text().startswith("Calibrated")
+    assert app.window.sidebar.uncalibrated.isHidden()
 
 
 def test_records_find_open_and_delete_a_client(learned, monkeypatch):

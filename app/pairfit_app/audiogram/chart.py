@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import log2
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -30,9 +30,6 @@ class AudiogramChart(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(320, 190)
         self.show_points([], AUDIOMETRIC_HZ)
-
-    def sizeHint(self) -> QSize:
-        return QSize(560, 320)
 
     def show_points(self, points: Sequence[Point], frequencies_hz: Sequence[int]) -> None:
         self._chart, self._key = audiogram_chart(points, frequencies_hz), audiogram_key(points)

@@ -6,18 +6,19 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QCheckBox, QRadioButton, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QRadioButton, QWidget
 
 from pairfit.errors import InputError
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.files import Contents, Found, parse_contents, read_contents
 from pairfit.hearing.points import Kind, Reading, assemble, parse_reading, points_of
+from pairfit.tables.dates import parse_date
 from pairfit.units import Ear
 from pairfit_app.audiogram.chart import AudiogramChart
 from pairfit_app.audiogram.grid import AudiogramGrid
 from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.backend import in_thread
-from pairfit_app.controls.basics import Message, choice, column, holder, label, row
+from pairfit_app.controls.basics import Message, choice, column, holder, label, named, row
 from pairfit_app.dialogs.audiogram_import import ImportDialog
 
 _MARKS: dict[str, tuple[Kind, bool]] = {
@@ -37,8 +38,8 @@ class AudiogramEditor(QWidget):
         super().__init__()
         self.offer: Callable[[Found], object] = self.use
         """Gets each audiogram that is imported. A form can ask first whose it is."""
-        self.tested_on: datetime.date | None = None
-        """The date of an imported audiogram, if its file gave one, until a level changes."""
+        self.date = named(QLineEdit(placeholderText="yyyy-mm-dd"), "Date of the audiogram")
+        self.date.setFixedWidth(110)
         self.layouts = layouts or LayoutMemory()
         self.chart, self.grid, self.message = AudiogramChart(), AudiogramGrid(), Message()
         self.right_ear, self.left_ear = QRadioButton("Right"), QRadioButton("Left")
@@ -57,7 +58,7 @@ class AudiogramEditor(QWidget):
             self.left_ear,
             self.mark,
         )
-        tools = holder(row(*marks, None))
+        tools = holder(row(*marks, None, label("Tested on", "muted", wrap=False), self.date))
         hint = label("Type dB HL or NR, paste, or drop a file.", "muted", wrap=False)
         options = holder(row(hint, None, *self.more_rows.values()))
         self.setLayout(column(tools, self.chart, self.grid, options, self.message))
@@ -68,6 +69,17 @@ class AudiogramEditor(QWidget):
         self.grid.pasted.connect(self.paste)
         self._read.connect(self._offer, Qt.ConnectionType.QueuedConnection)
 
+    @property
+    def tested_on(self) -> datetime.date | None:
+        if not (text := self.date.text().strip()):
+            return None
+        day, today = parse_date(text), datetime.date.today()
+        if day is None:
+            raise InputError(f"The audiogram's date, {text}, is unclear. Type it like {today}.")
+        if day > today:
+            raise InputError(f"The audiogram's date, {text}, is in the future.")
+        return day
+
     def audiogram(self) -> Audiogram:
         self.grid.finish_typing()
         points, faults = self.grid.read()
@@ -77,8 +89,10 @@ class AudiogramEditor(QWidget):
             raise InputError("Enter the audiogram first.")
         return assemble(points)
 
-    def set_audiogram(self, audiogram: Audiogram | None) -> None:
-        self.tested_on = None
+    def set_audiogram(
+        self, audiogram: Audiogram | None, tested_on: datetime.date | None = None
+    ) -> None:
+        self.date.setText(str(tested_on or ""))
         self.grid.show_points(points_of(audiogram) if audiogram else [])
         self._redraw()
 
@@ -142,9 +156,14 @@ class AudiogramEditor(QWidget):
         self.offer(chosen)
 
     def use(self, chosen: Found) -> None:
-        self.set_audiogram(chosen.audiogram)
-        self.tested_on = chosen.date
+        self.set_audiogram(chosen.audiogram, chosen.date)
         self.changed.emit()
+
+    def start_typing(self, kind: Kind = "air") -> None:
+        self.grid.show_kinds({*self.grid.kinds, kind})
+        self._redraw()
+        self.grid.setCurrentItem(self.grid.cell_for("right", kind, self.grid.frequencies_hz[0]))
+        self.grid.setFocus()
 
     def _place(self, frequency_hz: int, level_db_hl: int) -> None:
         """A second click on a mark removes it."""
@@ -160,7 +179,8 @@ class AudiogramEditor(QWidget):
         self.grid.setFocus()
 
     def _edited(self) -> None:
-        self.tested_on = None
+        if not self.date.isModified():
+            self.date.clear()  # It came with the levels that were there.
         self.grid.show_kinds(self.grid.kinds)
         self._redraw()
         self.changed.emit()

@@ -1,12 +1,12 @@
 """What the client wears: which ears, how open, and the most that it can give."""
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from pairfit.hearing.aid import MAX_GAIN_RANGE_DB, MAX_OUTPUT_RANGE_DB_SPL, OSPL90_OFFSET_DB, Aid
 from pairfit.sound.fitting import RATIO_RANGE
 from pairfit.units import EARS, Ear
-from pairfit_app.controls.basics import choice, label, number
+from pairfit_app.controls.basics import captioned, choice, column, number
 
 NO_LIMITS = "No limits"
 AIDED: dict[str, tuple[Ear, ...]] = {
@@ -24,35 +24,28 @@ class AidPicker(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.ears = choice("Aided ears", dict.fromkeys(AIDED))
-        self.ears.setToolTip("The published study ran with no limits.")
+        self.ears.setToolTip("No limits is for research: any setting may be tried.")
         self.coupling = choice("Fitting", FITTINGS)
         self.coupling.setToolTip(
             "Open: an open dome. Vented: any other dome, or a vented mould. Closed: no vent."
         )
-        self.ratio = number("Greatest ratio", *RATIO_RANGE, Aid.max_ratio, decimals=1)
+        self.ratio = number("Maximum compression ratio", *RATIO_RANGE, Aid.max_ratio, decimals=1)
         self.ratio.setSuffix(" : 1")
-        self.gain = _optional("Greatest insertion gain", *MAX_GAIN_RANGE_DB, "dB")
+        self.gain = _optional("Maximum insertion gain", *MAX_GAIN_RANGE_DB, "dB")
         low, high = (level + OSPL90_OFFSET_DB for level in MAX_OUTPUT_RANGE_DB_SPL)
-        self.output = _optional("Greatest output in a 2 cc coupler", low, high, "dB SPL")
+        self.output = _optional("Maximum output in a 2 cc coupler", low, high, "dB SPL")
         self.output.setToolTip("The data sheet's OSPL90, in a 2 cc coupler.")
-        fields = {
-            "Aided": self.ears,
-            "Fitting": self.coupling,
-            "Greatest ratio": self.ratio,
-            "Greatest gain": self.gain,
-            "Output (2 cc)": self.output,
-        }
+        rows: tuple[dict[str, QWidget], ...] = (
+            {"Aided ears": self.ears, "Fitting": self.coupling},
+            {"Max. ratio": self.ratio, "Max. gain": self.gain, "Max. output (2 cc)": self.output},
+        )
         for box in (self.ears, self.coupling):
             box.setMinimumContentsLength(8)
             box.currentIndexChanged.connect(self._changed)
         for spin in (self.ratio, self.gain, self.output):
             spin.setKeyboardTracking(False)
             spin.valueChanged.connect(self._changed)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for at, (name, field) in enumerate(fields.items()):
-            grid.addWidget(label(name, "muted", wrap=False), 0, at)
-            grid.addWidget(field, 1, at)
+        self.setLayout(column(*map(captioned, rows)))
         self.set_aid(Aid())
 
     @property
@@ -68,10 +61,13 @@ class AidPicker(QWidget):
             output and output - OSPL90_OFFSET_DB,
         )
 
+    def choose_ears(self, ears: tuple[Ear, ...]) -> None:
+        self.ears.setCurrentIndex(list(AIDED.values()).index(ears))
+
     def set_aid(self, aid: Aid | None) -> None:
         shown = aid or Aid()
         with QSignalBlocker(self):
-            self.ears.setCurrentIndex(list(AIDED.values()).index(aid.ears if aid else ()))
+            self.choose_ears(aid.ears if aid else ())
             self.coupling.setCurrentIndex(self.coupling.findData(shown.coupling))
             self.ratio.setValue(shown.max_ratio)
             self.gain.setValue(shown.max_gain_db or 0)

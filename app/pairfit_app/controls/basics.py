@@ -1,10 +1,11 @@
 """Small widgets and layouts. Every label is plain text, so users' words never become markup."""
 
 from collections.abc import Callable, Mapping, Sequence
+from html import escape
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -13,12 +14,14 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFormLayout,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QHeaderView,
     QLabel,
     QLayout,
     QMessageBox,
     QPushButton,
+    QSizePolicy,
     QTableWidget,
     QTableWidgetItem,
     QVBoxLayout,
@@ -106,6 +109,18 @@ def form(rows: Mapping[str, QWidget | QLayout]) -> QFormLayout:
     return layout
 
 
+def captioned(fields: Mapping[str, QWidget]) -> QGridLayout:
+    """Fields of equal width side by side, each under its name."""
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setVerticalSpacing(2)
+    for at, (name, field) in enumerate(fields.items()):
+        grid.addWidget(label(name, "muted", wrap=False), 0, at)
+        grid.addWidget(field, 1, at)
+        grid.setColumnStretch(at, 1)
+    return grid
+
+
 def holder(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
@@ -170,6 +185,29 @@ class DropDown(QComboBox):
 class _Number(QDoubleSpinBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling the page must not change a level.
+
+
+class OneLine(QLabel):
+    """Text that is cut short where it does not fit, and is whole in its tooltip."""
+
+    def __init__(self, style: str) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setObjectName(style)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def say(self, text: str) -> None:
+        if (line := " ".join(text.split())) != self.text():
+            self.setText(line)
+            self.setToolTip(f"<p>{escape(line)}</p>")  # A tooltip cannot be told to be plain.
+        self.setVisible(bool(line))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, self.width()
+        )
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)
 
 
 class Message(QLabel):

@@ -12,9 +12,9 @@ from pairfit_app.controls.basics import Table, checked, exclusive, row
 
 class BandTable(Table):
     def __init__(self, name: str, *, short: bool = False) -> None:
-        super().__init__(
-            name, [band.removesuffix(" kHz") if short else band for band in BAND_NAMES]
-        )
+        *lower, highest = BAND_NAMES
+        lower = [band.removesuffix(" kHz") if short else band for band in lower]
+        super().__init__(name, [*lower, highest])
 
     def show_values(
         self, rows: Mapping[str, Array], decimals: int, *, paired: bool = False

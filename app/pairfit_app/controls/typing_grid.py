@@ -20,6 +20,8 @@ class TypingGrid(QTableWidget):
 
     edited = Signal()
     pasted = Signal(str)
+    finished = Signal()
+    """Enter was pressed in the last cell."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -77,12 +79,18 @@ class TypingGrid(QTableWidget):
         hints = QAbstractItemDelegate.EndEditHint
         # The next cell stays closed, so that arrow keys still move and typing replaces its text.
         super().closeEditor(editor, hints.NoHint)
-        if hint in (hints.SubmitModelCache, hints.EditNextItem, hints.EditPreviousItem):
-            self._step(forward=hint != hints.EditPreviousItem)
+        if hint == hints.SubmitModelCache:
+            self._enter()
+        elif hint in (hints.EditNextItem, hints.EditPreviousItem):
+            self._step(forward=hint == hints.EditNextItem)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         typing = self.hasFocus() and not self.read_only
         return (typing and self._step(forward)) or super().focusNextPrevChild(forward)
+
+    def _enter(self) -> None:
+        if not self._step(forward=True):
+            self.finished.emit()
 
     def _step(self, forward: bool) -> bool:
         """Move to the next or the previous cell, if there is one."""
@@ -110,7 +118,7 @@ class TypingGrid(QTableWidget):
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             # An open cell handles Enter itself. A dialog must not take it for OK.
             if self.state() != QTableWidget.State.EditingState:
-                self._step(forward=True)
+                self._enter()
         elif event.key() == Qt.Key.Key_Tab:  # With Ctrl: a plain Tab never gets here.
             super().focusNextPrevChild(True)
         else:

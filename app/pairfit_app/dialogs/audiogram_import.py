@@ -14,7 +14,6 @@ from pairfit.hearing.files import NO_TABLE, Contents, Found
 from pairfit.hearing.formats.tabular.layouts import layout_json
 from pairfit.hearing.formats.tabular.roles import Layout
 from pairfit.hearing.points import points_of
-from pairfit.prescribing.cautions import cautions
 from pairfit.saving import saving
 from pairfit_app.audiogram.chart import AudiogramChart
 from pairfit_app.audiogram.grid import AudiogramGrid
@@ -42,8 +41,8 @@ class ImportDialog(QDialog):
         self._tests: list[Found] = []
 
         self.search, self.patients = QLineEdit(placeholderText="Name or number"), QListWidget()
-        self.search.setAccessibleName("Find a patient")
-        self.patients.setAccessibleName("Patients")
+        self.search.setAccessibleName("Find a client")
+        self.patients.setAccessibleName("Clients")
         self.dates = choice("Date of the test", {})
         self.roles = RoleEditor("audiogram")
         self.chart, self.grid = AudiogramChart(), AudiogramGrid()
@@ -55,7 +54,7 @@ class ImportDialog(QDialog):
         self.use.setDefault(True)
         self._whose = label("", "heading")
 
-        self._chooser = card("Patient", self.search, self.patients)
+        self._chooser = card("Client", self.search, self.patients)
         self._chooser.setFixedWidth(200)
         recalled = any(table.layout for table in contents.tables)
         hint = label(
@@ -161,16 +160,13 @@ class ImportDialog(QDialog):
     def _show(self) -> None:
         found = self.found
         result = found.result if found else "" if self._by_patient else NO_TABLE
-        unchosen = "Choose a patient" if self._by_patient else "No audiogram yet"
+        unchosen = "Choose a client" if self._by_patient else "No audiogram yet"
         self._whose.setText((found.label or "Audiogram") if found else unchosen)
         points = [] if isinstance(result, str) else points_of(result)
         self.grid.show_points(points)
         self.chart.show_points(points, self.grid.frequencies_hz)
         query = found.query if found else ""
-        if isinstance(result, str) or query:
-            self.message.say(query or str(result), "error")
-        else:
-            self.message.say(" ".join(cautions(result)), "warning")
+        self.message.say(query or (result if isinstance(result, str) else ""), "error")
         self.notes.say(" ".join(found.notes) if found else None)
         self.checked.setChecked(False)
         self.checked.setVisible(bool(query))

@@ -1,4 +1,4 @@
-"""Step 1: the client, their audiogram, their aid and the prescription."""
+"""Step 1: the client, their audiogram, their aid and the baseline."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
+from PySide6.QtWidgets import QLabel, QLineEdit, QMenu, QPushButton, QWidget
 
 from pairfit.errors import InputError
 from pairfit.hearing.aid import Aid
@@ -14,14 +14,17 @@ from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.examples import EXAMPLE_SOURCE, EXAMPLES, Example
 from pairfit.hearing.files import SUFFIXES
 from pairfit.hearing.found import Found
+from pairfit.prescribing.cautions import Caution
 from pairfit.records.record import MAX_NAME_LENGTH, Plan, SessionRecord
+from pairfit.records.report.letterhead import MAX_LINE_LENGTH
 from pairfit.records.store import Client
 from pairfit.session.view import View
 from pairfit_app.audiogram.editor import AudiogramEditor
 from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.backend import Backend
 from pairfit_app.controls.aid import AidPicker
-from pairfit_app.controls.basics import button, card, column, confirm, form, label, named, row
+from pairfit_app.controls.basics import button, card, column, confirm, label, named, row
+from pairfit_app.controls.cautions import CautionList, Remedy
 from pairfit_app.controls.panel import Panel
 from pairfit_app.controls.pickers import ask_file
 from pairfit_app.controls.reflow import Beside, scrolling
@@ -41,64 +44,83 @@ class ClientStep(Panel):
         self.edited = False
         """Whether the form holds anything that is not stored yet."""
         self._loaded: tuple[str, str, object] | None = None
-        self.code = named(QLineEdit(maxLength=MAX_NAME_LENGTH), "Client code")
-        self.name = named(QLineEdit(placeholderText="Optional; only on the report"), "Name")
+        self.code = _field("Client code", "Needed", MAX_NAME_LENGTH)
+        self.name = _field("Name", "Optional", MAX_NAME_LENGTH)
+        self.model = _field(
+            "The aid's make and model", "Make and model (optional)", MAX_LINE_LENGTH
+        )
         self._known = label("", "muted")
         self.editor = AudiogramEditor(LayoutMemory(backend))
         self.aid = AidPicker()
         self.prescription = PrescriptionPicker(backend)
+        self.cautions = CautionList()
         self.go_on = button("&Continue", lambda: self.commit(self.finished.emit), "primary")
+        self.go_on.setAutoDefault(True)  # Enter presses it, once it has the focus.
         self._last_visit = ""
         self.return_visit = button("Return &visit…", lambda: self.returned.emit(self._last_visit))
         self.return_visit.hide()
+        self._lay_out()
+        self._set_aid(Aid())
+
+        self.code.textEdited.connect(self._code_edited)
+        for field in (self.name, self.model, self.editor.date):
+            field.textEdited.connect(self._edit)
+            field.returnPressed.connect(self._lead_on)
+        self.code.returnPressed.connect(self.name.setFocus)
+        self.editor.grid.finished.connect(self.go_on.setFocus)
+        self.editor.offer = self._ask_whose
+        self.editor.changed.connect(self._audiogram_edited)
+        self.aid.changed.connect(self._aid_edited)
+        self.prescription.changed.connect(self._edit)
+        self.prescription.cautioned.connect(self._caution)
+
+    def _lay_out(self) -> None:
         examples = QPushButton("E&xamples   ")
         menu = QMenu(examples)
         for example in EXAMPLES:
             menu.addAction(example.code, partial(self._load_example, example))
         examples.setMenu(menu)
+        who = row(
+            *(_caption("Client co&de", self.code), self.code),
+            *(_caption("Na&me", self.name), self.name, self.return_visit),
+        )
+        who.setStretchFactor(self.code, 2)
+        who.setStretchFactor(self.name, 3)
+        tools = row(label("Audiogram", "heading"), None, button("&Import…", self._import), examples)
+        hearing = column(card("", who), card("", tools, self.editor))
+        hearing.setStretch(1, 1)
+        aid = card("", row(label("Hearing aid", "heading", wrap=False), self.model), self.aid)
+        fitting = column(aid, card("Baseline: the setting to beat", self.prescription, None))
+        fitting.setStretch(1, 1)
+        last = row(self._known, self.go_on)
+        last.setStretch(0, 1)
+        self.setLayout(column(scrolling(Beside(hearing, fitting, (3, 2))), self.cautions, last))
 
-        self.code.textEdited.connect(self._code_edited)
-        self.name.textEdited.connect(self._edit)
-        self.editor.offer = self._ask_whose
-        self.editor.changed.connect(self._audiogram_edited)
-        self.aid.changed.connect(self._aid_edited)
-        self.prescription.changed.connect(self._edit)
-        tools = row(
-            label("Audiogram", "heading"),
-            None,
-            button("&New client", self.new_client),
-            button("&Import…", self._import),
-            examples,
-        )
-        known = row(self._known, self.return_visit)
-        known.setStretch(0, 1)
-        details = column(
-            card("Client", form({"Co&de": self.code, "Na&me": self.name}), known),
-            card("Prescription", self.prescription, None),
-        )
-        details.setStretch(1, 1)
-        hearing = column(card("", tools, self.editor), card("Hearing aid", self.aid))
-        hearing.setStretch(0, 1)
-        body = Beside(hearing, details, (3, 2))
-        self._set_aid(Aid())
-        self.setLayout(column(scrolling(body), row(None, self.go_on)))
+    def start_typing(self) -> None:
+        """What is typed replaces the code of an example."""
+        self.code.setFocus()
+        if self._shows_example:
+            self.code.selectAll()
+
+    @property
+    def _shows_example(self) -> bool:
+        return self.prescription.source == EXAMPLE_SOURCE and not self.edited
 
     def show_record(self, record: SessionRecord) -> None:
         plan = record.plan
         if self._loaded != (loaded := (record.id, record.client, plan.basis)):
             self._loaded = loaded
-            self._fill(Client(record.client), plan.audiogram)
+            client = Client(record.client, self.backend.view.client_name)
+            self._fill(client, plan.audiogram, record.tested_on)
+            self.model.setText(record.aid_model)
             self.prescription.set_given(plan)
             self._set_aid(plan.aid)
-            self.backend.do(
-                lambda controller: controller.clinic.client(record.client), self._show_name
-            )
-        self._known.setText(
-            "Changing the audiogram, aid or prescription starts a new session."
-            if record.trials
-            else ""
-        )
-        self._known.setVisible(bool(record.trials))
+            if self.focusWidget() is self.code:
+                self.start_typing()
+        if record.trials:
+            self._known.setText("Changing the audiogram, aid or baseline starts a new session.")
+        elif self._shows_example:
+            self._known.setText("This is an example. To fit a client, type their code over it.")
         self._look_for_last_visit()
 
     def show_view(self, view: View) -> None:
@@ -118,6 +140,7 @@ class ClientStep(Panel):
 
     def new_client(self) -> None:
         if self.may_discard():
+            self._loaded = None
             self._fill(None, None)
             self.backend.do(lambda controller: controller.open(None))
             self.code.setFocus()
@@ -126,8 +149,8 @@ class ClientStep(Panel):
         self._loaded = None
 
         def fill(_: None) -> None:
-            self._fill(client, audiogram)
-            self.editor.tested_on, self.edited = tested_on, True
+            self._fill(client, audiogram, tested_on)
+            self.edited = True
 
         self.backend.do(lambda controller: controller.open(None), fill)
 
@@ -138,17 +161,17 @@ class ClientStep(Panel):
             return
         try:
             client = Client(self.code.text().strip(), self.name.text().strip())
-            plan = self._plan(client.code)
+            plan, tested_on = self._plan(client.code), self.editor.tested_on
         except InputError as error:
             self.backend.failed.emit(str(error))
             return
-        tested_on = self.editor.tested_on or date.today()
+        model = self.model.text()
 
         def done(_: None) -> None:
             self.edited = False
             then()
 
-        self.backend.do(lambda controller: controller.admit(client, plan, tested_on), done)
+        self.backend.do(lambda controller: controller.admit(client, plan, tested_on, model), done)
 
     def _plan(self, code: str) -> Plan:
         audiogram, source, aid = self.editor.audiogram(), self.prescription.source, self.aid.aid
@@ -165,12 +188,15 @@ class ClientStep(Panel):
         self.edited = True
         self.prescription.set_aid(self.aid.aid)
 
-    def _fill(self, client: Client | None, audiogram: Audiogram | None) -> None:
+    def _fill(
+        self, client: Client | None, audiogram: Audiogram | None, tested_on: date | None = None
+    ) -> None:
         self.code.setText(client.code if client else "")
         self.name.setText(client.name if client else "")
-        self._known.hide()
+        self._known.clear()
+        self.model.clear()
         self._look_for_last_visit()
-        self.editor.set_audiogram(audiogram)
+        self.editor.set_audiogram(audiogram, tested_on)
         self._set_aid(Aid())
         self.prescription.clear()
         self.prescription.set_audiogram(audiogram)
@@ -187,9 +213,21 @@ class ClientStep(Panel):
         self.return_visit.hide()
         self.backend.do(lambda controller: controller.clinic.last_answered(code), found)
 
-    def _show_name(self, client: Client | None) -> None:
-        if client and client.code == self.code.text() and not self.name.isModified():
-            self.name.setText(client.name)
+    def _lead_on(self) -> None:
+        if any(map(any, self.editor.grid.rows())):
+            self.go_on.setFocus()
+        else:
+            self.editor.start_typing()
+
+    def _caution(self, cautions: list[Caution]) -> None:
+        remedies: dict[str | None, Remedy] = {
+            "targets": ("Enter targets…", self.prescription.type_targets.click),
+            "pf1": ("Use PF1", self.prescription.use_pf1),
+            "discomfort": ("Enter UCLs", partial(self.editor.start_typing, "discomfort")),
+            "right only": ("Aid the right only", partial(self.aid.choose_ears, ("right",))),
+            "left only": ("Aid the left only", partial(self.aid.choose_ears, ("left",))),
+        }
+        self.cautions.say([(text, remedies.get(remedy)) for text, remedy in cautions])
 
     def _load_example(self, example: Example) -> None:
         if self.may_discard():
@@ -227,15 +265,18 @@ class ClientStep(Panel):
         self.edited = True
 
     def _code_edited(self, text: str) -> None:
+        if self._shows_example:  # A real client must not inherit its audiogram.
+            self.new_client()
+            self.code.setText(text)
         self.edited, code = True, text.strip()
         if not self.name.isModified():
             self.name.clear()  # The name shown belongs to the code that was there.
 
         def found(client: Client | None) -> None:
             if code == self.code.text().strip():
-                self._known.setText("This code is in the records: the session will join them.")
-                self._known.setVisible(client is not None)
-                self._show_name(client and Client(self.code.text(), client.name))
+                self._known.setText("This client is in your records." if client else "")
+                if client and not self.name.isModified():
+                    self.name.setText(client.name)
 
         self.backend.do(lambda controller: controller.clinic.client(code), found)
         self._look_for_last_visit()
@@ -247,3 +288,13 @@ class ClientStep(Panel):
         with suppress(InputError):
             audiogram = self.editor.audiogram()
         self.prescription.set_audiogram(audiogram, edited=True)
+
+
+def _field(name: str, hint: str, longest: int) -> QLineEdit:
+    return named(QLineEdit(placeholderText=hint, maxLength=longest), name)
+
+
+def _caption(text: str, field: QWidget) -> QLabel:
+    caption = label(text, "heading", wrap=False)
+    caption.setBuddy(field)
+    return caption

@@ -1,8 +1,9 @@
-"""Step 1's choice of prescription, and the fitting that it gives."""
+"""Step 1's choice of baseline, and the setting that it gives."""
 
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QInputDialog, QWidget
 
@@ -10,18 +11,20 @@ from pairfit.errors import InputError
 from pairfit.hearing.aid import Aid
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.prescribing.approximation import Approximation, describe_threshold
-from pairfit.prescribing.cautions import cautions
+from pairfit.prescribing.cautions import Caution, find_cautions
 from pairfit.prescribing.choice import Choice
 from pairfit.prescribing.measures import MEASURES
+from pairfit.prescribing.prescription import RULES
 from pairfit.prescribing.targets import TargetTable, load_target_table
 from pairfit.records.record import Plan
 from pairfit.records.settings import RULE, TARGET_TABLE
 from pairfit.session.controller import Controller
 from pairfit.sound.fitting import ATTACK_RANGE_MS, RELEASE_RANGE_MS, THRESHOLD_RANGE_DB_SPL, Fitting
+from pairfit.tables.numbers import per_ear
 from pairfit.units import RIGHT_FIRST, Array
 from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import Message, button, choice, column, label, number, row
+from pairfit_app.controls.basics import button, captioned, choice, column, label, number, row
 from pairfit_app.controls.fitting_tables import BandTable
 from pairfit_app.controls.pickers import ask_file
 from pairfit_app.dialogs.targets import TargetsDialog
@@ -32,6 +35,8 @@ AUTOMATIC = THRESHOLD_RANGE_DB_SPL[0] - 1
 
 class PrescriptionPicker(QWidget):
     changed = Signal()
+    cautioned = Signal(list)
+    """Each `Caution` that now holds."""
 
     def __init__(self, backend: Backend) -> None:
         super().__init__()
@@ -41,23 +46,23 @@ class PrescriptionPicker(QWidget):
         self._aid: Aid | None = None
         self._choice = Choice()
         self._usual = self.source
-        self.rule = choice("Prescription", {})
+        self.rule = choice("Baseline", {})
         self.rule.textActivated.connect(self._rule_chosen)
         highest = THRESHOLD_RANGE_DB_SPL[1]
         self.threshold = number("Compression threshold", AUTOMATIC, highest, AUTOMATIC, "dB SPL")
         self.threshold.setSpecialValueText("Automatic")
         self.attack = number("Attack time", *ATTACK_RANGE_MS, 10, "ms")
         self.release = number("Release time", *RELEASE_RANGE_MS, 100, "ms")
-        self._boxes = {"Threshold": self.threshold, "Attack": self.attack, "Release": self.release}
+        self._boxes = {"Kneepoint": self.threshold, "Attack": self.attack, "Release": self.release}
         for box in self._boxes.values():
             box.setKeyboardTracking(False)
             box.valueChanged.connect(self._changed)
-        self.table = BandTable("Prescribed soft gains and ratios", short=True)
-        self._ceiling, self._cautions = label("", "muted"), Message()
+        self.table = BandTable("The baseline's gains and compression ratios", short=True)
+        self.table.setToolTip("Gain is for soft sounds, below the kneepoint.")
+        self._summary = label("", "muted")
         self.type_targets = button("Client's aid or tar&gets…", self._type_targets)
-        dynamics = row(*(column(label(name, "muted"), box) for name, box in self._boxes.items()))
         own = row(self.type_targets, button("Load o&wn table…", self._load_table))
-        self.setLayout(column(self.rule, own, self.table, dynamics, self._ceiling, self._cautions))
+        self.setLayout(column(self.rule, own, self.table, captioned(self._boxes), self._summary))
         self._choose()
 
         def settings(controller: Controller) -> tuple[TargetTable | None, str | None]:
@@ -95,6 +100,11 @@ class PrescriptionPicker(QWidget):
         self._aid = aid
         self._show()
 
+    def use_pf1(self) -> None:
+        """For this client only."""
+        self._choose(source=RULES["pf1"])
+        self.changed.emit()
+
     def _set_dynamics(self, fitting: Fitting, threshold: float | None = None) -> None:
         values = threshold or AUTOMATIC, fitting.attack_ms, fitting.release_ms
         for box, value in zip(self._boxes.values(), values, strict=True):
@@ -110,30 +120,30 @@ class PrescriptionPicker(QWidget):
 
     def _show(self) -> None:
         rows: dict[str, Array] = {}
-        ceiling, notes = "", []
+        summary, cautions = "", []
         if audiogram := self._audiogram:
             try:
                 fit = self.fit(audiogram)
                 plan = Plan(audiogram, fit.fitting, self.source, aid=self._aid)
             except InputError as error:
-                notes = [str(error)]
+                cautions = [Caution(str(error))]
             else:
-                fitting, (left, right) = plan.prescribed, plan.ceiling_db_spl
-                ceiling = f"Ceiling: right {right:.0f}, left {left:.0f} dB SPL."
-                ceiling += f" {describe_threshold(fit)}"
-                if plan.unlimited:
-                    ceiling += " Held to the aid's limits."
-                notes = cautions(audiogram, fitting, plan.aided_ears)
-                if self._choice.is_outdated:
-                    notes.insert(0, "The audiogram has changed since these targets were typed.")
+                summary, cautions = _summary(plan, fit), self._cautions(plan)
                 for name, ear in RIGHT_FIRST.items():
-                    rows |= {
-                        f"{name.title()} soft gain": fitting.soft_gains_db[ear],
-                        f"{name.title()} ratio": fitting.ratios[ear],
-                    }
+                    rows[f"{name.title()} gain, dB"] = plan.prescribed.soft_gains_db[ear]
+                    rows[f"{name.title()} ratio"] = plan.prescribed.ratios[ear]
         self.table.show_values(rows, 1)
-        self._ceiling.setText(ceiling)
-        self._cautions.say("\n".join(notes), "warning")
+        self.table.setVisible(bool(rows))
+        self._summary.setText(summary)
+        self.cautioned.emit(cautions)
+
+    def _cautions(self, plan: Plan) -> list[Caution]:
+        cautions = list(find_cautions(plan.audiogram, plan.prescribed, plan.aided_ears))
+        if self.source not in self._choice.rules:  # There are targets already.
+            cautions = [each for each in cautions if each.remedy != "targets"]
+        if self._choice.is_outdated:
+            cautions.insert(0, Caution("The baseline was made for another audiogram.", "targets"))
+        return cautions
 
     def _changed(self) -> None:
         self._show()
@@ -164,7 +174,7 @@ class PrescriptionPicker(QWidget):
             self.changed.emit()
 
     def _load_table(self) -> None:
-        path = ask_file(self, "Your own target table", "Tables (*.csv *.tsv *.txt *.xlsx)")
+        path = ask_file(self, "Your clinic's target table", "Tables (*.csv *.tsv *.txt *.xlsx)")
         if not path:
             return
         kinds = {measure.title: name for name, measure in MEASURES.items()}
@@ -184,3 +194,9 @@ class PrescriptionPicker(QWidget):
     def _use_table(self, table: TargetTable) -> None:
         self._choice = Choice(table.source, table)
         self._rule_chosen(table.source)
+
+
+def _summary(plan: Plan, fit: Approximation) -> str:
+    ceilings = per_ear(np.array(plan.ceiling_db_spl), 0)
+    held = " Held to the aid's limits." if plan.unlimited else ""
+    return f"{describe_threshold(fit)} Nothing plays above {ceilings} dB SPL.{held}"

@@ -115,8 +115,8 @@ def with_dynamics(
 def describe_threshold(fit: Approximation) -> str:
     thresholds = fit.fitting.threshold_db_spl
     is_refitted = fit.free_threshold and np.any(thresholds != PAPER_THRESHOLD_DB_SPL)
-    for_mlirl = f" ({PAPER_THRESHOLD_DB_SPL:g} for MLIRL)" if is_refitted else ""
-    return f"Compression starts at {per_ear(thresholds.mean(axis=1), 0)} dB SPL{for_mlirl}."
+    refitted = f" ({PAPER_THRESHOLD_DB_SPL:g} in the published method)" if is_refitted else ""
+    return f"Compression starts at {per_ear(thresholds.mean(axis=1), 0)} dB SPL{refitted}."
 
 
 def _compression_db(excess_db: Array, speech_through: Fitting | None) -> Array:

@@ -1,11 +1,13 @@
-"""What a clinician should know about a loss that lies outside the published study."""
+"""What a clinician should know about a loss and its baseline, each with what to do about it."""
 
+from collections.abc import Iterator, Mapping
 from statistics import fmean
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from pairfit.hearing.audiogram import NORMAL_DB_HL, Audiogram
-from pairfit.hearing.levels import ceiling_db_spl
+from pairfit.hearing.levels import MAX_CEILING_DB_SPL, ceiling_db_spl
 from pairfit.prescribing.pf1 import pf1
 from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, BAND_EDGES_HZ
 from pairfit.sound.fitting import Fitting
@@ -18,6 +20,14 @@ FAR_MORE_GAIN_DB = 15
 GAP_DB = 15
 """An air-bone gap, or a difference between the ears, that counts."""
 
+Remedy = Literal["targets", "pf1", "discomfort", "right only", "left only"]
+
+
+class Caution(NamedTuple):
+    text: str
+    remedy: Remedy | None = None
+    """What a form can do about it. Without one, the text says what to do."""
+
 
 def cautions(
     audiogram: Audiogram,
@@ -25,81 +35,104 @@ def cautions(
     aided_ears: tuple[Ear, ...] = EARS,
     ear_by_ear: bool = False,
 ) -> list[str]:
-    """Each sentence says what was found and what pairfit does about it."""
-    sentences = _deaf_ears(audiogram)
-    if aided_ears == EARS and not (sentences or ear_by_ear):
-        sentences += _between_ears(audiogram)
-    for ear in RIGHT_FIRST:
-        if audiogram.air[ear] and ear in aided_ears:
-            sentences += _of_ear(audiogram, ear, fitting)
+    return [each.text for each in find_cautions(audiogram, fitting, aided_ears, ear_by_ear)]
+
+
+def find_cautions(
+    audiogram: Audiogram,
+    fitting: Fitting | None = None,
+    aided_ears: tuple[Ear, ...] = EARS,
+    ear_by_ear: bool = False,
+) -> Iterator[Caution]:
+    """Each is said once, for both ears."""
+    ears = [ear for ear in aided_ears if audiogram.air[ear]]
+    if deaf := [ear for ear in EARS if not audiogram.air[ear]]:
+        yield Caution(
+            f"No response at any frequency{_where(dict.fromkeys(deaf, ''))}, so no gain there. "
+            "A CROS aid may help."
+        )
+    if len(ears) == len(EARS) and not ear_by_ear:
+        yield from _between_ears(audiogram)
+    yield from _of_loss(audiogram, ears)
     if fitting is not None:
-        over = fitting.output_db_spl(AVERAGE_SPEECH_DB_SPL) > ceiling_db_spl(audiogram)
-        sentences += [
-            f"With this fitting, average speech would exceed the {ear} ear's ceiling. The limiter "
-            "holds it down, so that ear gets less gain than shown."
-            for ear, is_over in zip(EARS, over, strict=True)
-            if is_over and ear in aided_ears
-        ]
-    return sentences
+        yield from _of_fitting(audiogram, fitting, ears)
 
 
-def _deaf_ears(audiogram: Audiogram) -> list[str]:
-    return [
-        f"The {ear} ear gave no response at any frequency. The rules give it no gain, and "
-        "its sound is not routed to the other ear."
-        for ear in EARS
-        if not audiogram.air[ear]
-    ]
-
-
-def _between_ears(audiogram: Audiogram) -> list[str]:
+def _between_ears(audiogram: Audiogram) -> Iterator[Caution]:
     thresholds = audiogram.thresholds_db_hl(AVERAGE_HZ)
     averages = thresholds.mean(axis=1)
     better, poorer = (EARS[index] for index in np.argsort(averages))
     differences = np.abs(thresholds[0] - thresholds[1])
     if np.ptp(averages) >= GAP_DB and averages.min() <= NORMAL_DB_HL < averages.max():
-        return [
-            f"The loss is one-sided: the {better} ear's average is normal. Each ear gets its own "
-            f"gain, but the listener's choices may say little about the {poorer} ear."
-        ]
-    if np.ptp(averages) >= GAP_DB or np.sum(differences > GAP_DB) > 1:
-        return [
-            "The loss is asymmetric. Each ear gets its own gain. A choice that applies to both "
-            "ears may follow the better one, so the search can take one ear at a time."
-        ]
-    return []
+        yield Caution(
+            f"The {better} ear's average is normal, so answers may say little about the {poorer}.",
+            "right only" if poorer == "right" else "left only",
+        )
+    elif np.ptp(averages) >= GAP_DB or np.sum(differences > GAP_DB) > 1:
+        yield Caution(
+            "The loss is asymmetric, so answers may follow the better ear. "
+            "Consider comparing one ear at a time."
+        )
 
 
-def _of_ear(audiogram: Audiogram, ear: Ear, fitting: Fitting | None) -> list[str]:
-    air, sentences = audiogram.air[ear], []
+def _of_loss(audiogram: Audiogram, ears: list[Ear]) -> Iterator[Caution]:
+    if gaps := {ear: f" of up to {gap:g} dB" for ear in ears if (gap := _gap_db(audiogram, ear))}:
+        yield Caution(f"Air-bone gap{_where(gaps)}. The rules add no gain for it.", "targets")
+    if degrees := {ear: f" {degree}" for ear in ears if (degree := _degree(audiogram, ear))}:
+        yield Caution(
+            f"The loss is{_where(degrees)}, beyond those studied. "
+            "Check audibility with a real-ear measurement."
+        )
+    unheard = {ear: ", ".join(map(str, audiogram.no_response[ear])) for ear in ears}
+    if places := {ear: f" at {hz} Hz" for ear, hz in unheard.items() if hz}:
+        yield Caution(f"No response{_where(places)}. Do not expect speech there to be heard.")
+
+
+def _of_fitting(audiogram: Audiogram, fitting: Fitting, ears: list[Ear]) -> Iterator[Caution]:
+    if steep := {ear: "" for ear in ears if _has_far_more_gain(audiogram, ear, fitting)}:
+        yield Caution(
+            f"Far more gain than PF1 where the loss is severe{_where(steep)}. "
+            "It may be uncomfortable.",
+            "pf1",
+        )
+    ceilings = dict(zip(EARS, ceiling_db_spl(audiogram), strict=True))
+    outputs = dict(zip(EARS, fitting.output_db_spl(AVERAGE_SPEECH_DB_SPL), strict=True))
+    if over := {ear: "" for ear in ears if outputs[ear] > ceilings[ear]}:
+        text = f"Average speech reaches the ceiling{_where(over)}, and gets less gain than shown."
+        is_estimate = any(
+            ceilings[ear] < MAX_CEILING_DB_SPL and not audiogram.discomfort[ear] for ear in over
+        )
+        yield Caution(text, "discomfort") if is_estimate else Caution(f"{text} Lower the gain.")
+
+
+def _where(found: Mapping[Ear, str]) -> str:
+    """Each ear's words, such as " severe", followed by the ear. Equal words are said once."""
+    if len(found) == len(EARS) and found["left"] == found["right"]:
+        return f"{found['right']} in both ears"
+    return " and".join(f"{found[ear]} in the {ear} ear" for ear in RIGHT_FIRST if ear in found)
+
+
+def _gap_db(audiogram: Audiogram, ear: Ear) -> float | None:
+    """The largest air-bone gap, if the loss is partly conductive."""
+    air = audiogram.air[ear]
     gaps = [air[hz] - bone for hz, bone in audiogram.bone[ear].items() if hz in air]
-    if gaps and (fmean(gaps) >= GAP_DB or sum(gap >= GAP_DB for gap in gaps) > 1):
-        sentences.append(
-            f"The {ear} ear has an air-bone gap of up to {max(gaps):g} dB, so its loss is partly "
-            "conductive. The rules add no gain for that; type targets that do, if you want it."
-        )
+    counts = gaps and (fmean(gaps) >= GAP_DB or sum(gap >= GAP_DB for gap in gaps) > 1)
+    return max(gaps) if counts else None
+
+
+def _degree(audiogram: Audiogram, ear: Ear) -> str | None:
+    """Of a loss beyond those of the published study."""
     average = audiogram.thresholds_db_hl(AVERAGE_HZ)[EARS.index(ear)].mean()
-    if average > SEVERE_DB_HL:
-        degree = "profound" if average > PROFOUND_DB_HL else "severe"
-        sentences.append(
-            f"The {ear} ear's loss is {degree}, beyond those that the method was studied on. "
-            "It is fitted, but some speech may stay inaudible under the ceiling."
-        )
-    elif any(level > SEVERE_DB_HL for hz, level in air.items() if hz <= BAND_EDGES_HZ[-1]) and (
-        fitting is None or _excess_over_pf1_db(audiogram, ear, fitting) > FAR_MORE_GAIN_DB
-    ):
-        sentences.append(
-            f"The {ear} ear's loss is severe at some frequencies. FIG6, Camfit and typed targets "
-            "can give far more gain there than PF1 would: check comfort with care."
-        )
-    if unheard := audiogram.no_response[ear]:
-        sentences.append(
-            f"The {ear} ear gave no response at {', '.join(map(str, unheard))} Hz. Gain there "
-            "follows the nearest measured thresholds, and is not meant to be audible."
-        )
-    return sentences
+    if average > PROFOUND_DB_HL:
+        return "profound"
+    return "severe" if average > SEVERE_DB_HL else None
 
 
-def _excess_over_pf1_db(audiogram: Audiogram, ear: Ear, fitting: Fitting) -> float:
+def _has_far_more_gain(audiogram: Audiogram, ear: Ear, fitting: Fitting) -> bool:
+    """Than PF1, for a loss that is severe at only some frequencies."""
+    air = audiogram.air[ear]
+    is_steep = any(level > SEVERE_DB_HL for hz, level in air.items() if hz <= BAND_EDGES_HZ[-1])
+    if not is_steep or _degree(audiogram, ear):
+        return False
     gains_db = fitting.gain_table(AVERAGE_SPEECH_DB_SPL)[EARS.index(ear)]
-    return float(np.max(gains_db - pf1(audiogram.air[ear], [AVERAGE_SPEECH_DB_SPL])))
+    return bool(np.max(gains_db - pf1(air, [AVERAGE_SPEECH_DB_SPL])) > FAR_MORE_GAIN_DB)

@@ -34,6 +34,7 @@ from pairfit.session.listener.setup import ListenerSetup
 from pairfit.session.presenter import Presentation, Presenter
 from pairfit.session.procedure import Session
 from pairfit.session.return_visit import return_plan
+from pairfit.session.steps import is_over
 from pairfit.session.tuning import OVERALL, Tuning
 from pairfit.session.view import View
 from pairfit.sound.fitting import Fitting
@@ -67,6 +68,7 @@ class Controller:
         self._post = post
         self._was_checked_under_a_press = False
         self._open: _Open | None = None
+        self._client_name = ""
         self.listener = ListenerSetup.recall(store, None)
 
     @property
@@ -119,6 +121,7 @@ class Controller:
             has_unsaved_notes=unsaved,
             listener=self.listener,
             protocol_changes=self.clinic.library.changes,
+            client_name=self._client_name,
         )
 
     def catch_up(self) -> None:
@@ -134,6 +137,7 @@ class Controller:
         self._open = None
         self.connection.serve(session)
         if session:
+            self._client_name = self.clinic.name_of(session.record.client)
             presenter = Presenter(session, self.connection)
             parts = presenter, self.connection
             self._open = _Open(
@@ -150,9 +154,14 @@ class Controller:
         self.renew_protocol()
 
     def resume(self) -> bool:
-        """Open the last session, or on first use an example. Tells whether it holds answers."""
+        """Open the last session, unless it is over, or on first use an example.
+
+        Tells whether what is open holds answers.
+        """
         if (last := self._store.recall(settings.OPEN_SESSION)) and self._store.has_session(last):
             self.reopen(last)
+            if is_over(self.view(), date.today()):
+                self.open(None)
         elif not self._store.clients(limit=1):
             self.admit_example(FIRST_EXAMPLE)
         return bool(self.record and self.record.trials)
@@ -168,6 +177,7 @@ class Controller:
             self._start(client.code, self.clinic.library.as_usual(client.code, plan))
         elif tested_on and tested_on != self.session.record.tested_on:
             self._store.correct_audiogram_date(client.code, tested_on, plan.audiogram)
+        self._client_name = client.name
         self.session.update(tested_on=tested_on, aid_model=aid_model)
 
     def admit_example(self, example: Example) -> None:

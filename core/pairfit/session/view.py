@@ -35,6 +35,7 @@ class View:
     has_unsaved_notes: bool = False
     listener: ListenerSetup = ListenerSetup()  # noqa: RUF009
     protocol_changes: int = 0
+    client_name: str = ""
 
     @property
     def takes_too_loud(self) -> bool:

@@ -91,6 +91,7 @@ def test_headings_in_another_language_take_their_roles_from_the_clinician(dialog
     assert dialog.fitting is None
     editor = dialog.entry.edit_roles()
     for column, level in ((1, 50.0), (2, 80.0)):
+        editor.cells.clearSelection()
         editor.cells.selectColumn(column)
         for field, value in (("holds", "values"), ("speech_level", level)):
             box = editor.fields[field]
