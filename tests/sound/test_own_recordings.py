@@ -9,9 +9,11 @@ from scipy.signal import chirp
 from pairfit.errors import InputError
 from pairfit.sound.fitting import Fitting
 from pairfit.sound.folders import survey
+from pairfit.sound.noise import speech_shaped_noise
 from pairfit.sound.recordings import list_recordings, read_recording
 from pairfit.sound.render import full_scale_at_level, render_file
 from pairfit.sound.scene import Scene, Stimulus, mix, speech_folder
+from pairfit.sound.speech.level import levelled_speech
 from pairfit.units import level_db_spl
 
 RATE = 16000
@@ -86,6 +88,23 @@ def test_long_pauses_of_very_loud_hiss_do_not_raise_the_speech(tmp_path):
     save(tmp_path, clean=speech, noisy=sound)
     clean_db, noisy_db = (loudest_db(played(tmp_path, f)) for f in ("clean.wav", "noisy.wav"))
     assert -1 < noisy_db - clean_db < 0.3
+
+
+@pytest.mark.parametrize("kind", ["sentences", "words", "digits"])
+@pytest.mark.parametrize("pause_s", [0.15, 0.35, 2])
+@pytest.mark.parametrize("below_db", [5, 8, 20])
+@pytest.mark.parametrize("is_white", [True, False])
+def test_no_hiss_in_pauses_of_any_length_raises_the_speech(kind, pause_s, below_db, is_white):
+    for index in range(3):
+        speech = levelled_speech(shipped(index, kind), RATE)
+        frames = len(speech) + 2 * round(pause_s * RATE)
+        white = np.random.default_rng(index).standard_normal(frames, np.float32)
+        noise = white if is_white else speech_shaped_noise(frames, RATE, index)
+        noisy = np.pad(speech, round(pause_s * RATE)) + noise * 10 ** (-below_db / 20)
+        # The speech in it is at an RMS of 1 already, so it should keep its level.
+        gain_db = loudest_db(levelled_speech(noisy, RATE)) - loudest_db(noisy)
+        # Loud hiss buries faint consonants, without which a word measures higher and plays softer.
+        assert (-0.7 if below_db == 20 else -4.5) < gain_db < 0.4
 
 
 def test_hiss_before_and_after_the_speech_is_cut_and_the_speech_is_not(tmp_path):

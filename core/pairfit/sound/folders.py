@@ -16,7 +16,9 @@ from pairfit.sound.recordings import (
     sentence_of,
     unreadable_recordings,
 )
-from pairfit.sound.speech import is_steady, levelled_speech, speech_channel
+from pairfit.sound.speech.channel import speech_channel
+from pairfit.sound.speech.level import levelled_speech
+from pairfit.sound.speech.steady import is_steady
 from pairfit.units import Signal
 
 MAX_CLIP_S = 20.0

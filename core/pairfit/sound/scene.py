@@ -19,7 +19,7 @@ from pairfit.sound.recordings import (
     read_recording,
     sentence_of,
 )
-from pairfit.sound.speech import speech_channel
+from pairfit.sound.speech.channel import speech_channel
 from pairfit.units import Signal, to_pascals
 from pairfit_assets import ASSETS
 

@@ -1,0 +1,1 @@
+"""Find the speech in a clinic's own recording: its channel, its span and its level."""
