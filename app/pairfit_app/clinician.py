@@ -21,7 +21,7 @@ from pairfit_app.dialogs.live import LiveDialog
 from pairfit_app.dialogs.return_visit import ReturnVisitDialog
 from pairfit_app.listener.booth_dialog import BoothDialog
 from pairfit_app.listener.window import ListenerWindow
-from pairfit_app.sidebar import CHECK, CLIENT, COMPARE, RESULTS, SOUND, Sidebar
+from pairfit_app.sidebar import CHECK, CLIENT, COMPARE, RESULTS, SOUND, STEP_NAMES, Sidebar
 from pairfit_app.steps.check import CheckStep
 from pairfit_app.steps.client import ClientStep
 from pairfit_app.steps.compare import CompareStep
@@ -107,6 +107,13 @@ class ClinicianWindow(QMainWindow):
             self._show_step(RESULTS)
         else:
             self._show_step(COMPARE if done.sound else SOUND)
+
+    def show_help(self, link: str = "") -> None:
+        """Without a link, the guide opens at the current step."""
+        from pairfit_app.help.window import show_manual  # Not needed at the start.
+
+        section = f"{self.step + 1}-{STEP_NAMES[self.step].lower()}"
+        show_manual(link or f"guide/first-fitting.md#{section}")
 
     def show_listener(self) -> None:
         self.message.say("")

@@ -17,11 +17,8 @@ from pairfit_app.controls.basics import confirm
 from pairfit_app.controls.pickers import ask_file, ask_new_file
 from pairfit_app.dialogs.records import RecordsDialog
 from pairfit_app.dialogs.study import StudyDialog
-from pairfit_app.help.about import AboutDialog
-from pairfit_app.help.window import show_manual
 from pairfit_app.protocols.manager import ProtocolsDialog
 from pairfit_app.rehearsal import rehearse
-from pairfit_app.sidebar import STEP_NAMES
 
 
 def add_menus(window: ClinicianWindow) -> None:
@@ -50,11 +47,11 @@ def add_menus(window: ClinicianWindow) -> None:
         lambda: rehearse(window.backend.worker, window),
     )
     guide = window.menuBar().addMenu("&Help")
-    _add(guide, "Help with &this step", "F1", lambda: _help_with(window.step))
-    _add(guide, "When something goes &wrong", "", lambda: show_manual("guide/problems.md"))
-    _add(guide, "&Manual", "", show_manual)
+    _add(guide, "Help with &this step", "F1", window.show_help)
+    _add(guide, "When something goes &wrong", "", lambda: window.show_help("guide/problems.md"))
+    _add(guide, "&Manual", "", lambda: window.show_help("README.md"))
     guide.addSeparator()
-    _add(guide, "&About pairfit", "", lambda: AboutDialog(window, window.backend).open())
+    _add(guide, "&About pairfit", "", lambda: _about(window))
 
 
 def _add(menu: QMenu, text: str, keys: str, act: Callable[[], object]) -> None:
@@ -119,5 +116,7 @@ def _withdraw_too_loud(window: ClinicianWindow) -> None:
         window.backend.do(lambda controller: controller.withdraw_too_loud())
 
 
-def _help_with(step: int) -> None:
-    show_manual(f"guide/first-fitting.md#{step + 1}-{STEP_NAMES[step].lower()}")
+def _about(window: ClinicianWindow) -> None:
+    from pairfit_app.help.about import AboutDialog
+
+    AboutDialog(window, window.backend).open()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QComboBox,
+    QDialog,
     QDoubleSpinBox,
     QLineEdit,
     QPlainTextEdit,
@@ -37,7 +38,7 @@ class Safeguard(QObject):
 
     def __init__(self, window: ClinicianWindow) -> None:
         super().__init__(window)
-        self._backend = window.backend
+        self._window, self._backend = window, window.backend
         self._released = (0, 0)
         sys.excepthook = lambda _kind, error, _trace: self._fail(error)
         app = QApplication.instance()
@@ -59,6 +60,8 @@ class Safeguard(QObject):
             if event.key() == Qt.Key.Key_Escape:  # After Too loud, which needs the question open.
                 for backend in _backends():
                     backend.stop()
+            if event.key() == Qt.Key.Key_F1 and not button and _is_in_dialog():
+                self._window.show_help()  # A dialog shuts the menus' keys out.
         if button or (held and not _may_repeat(event)):
             event.accept()  # Which also keeps it from a shortcut.
             return True
@@ -107,6 +110,10 @@ def _is_typing(event: QKeyEvent) -> bool:
         isinstance(focus, QSpinBox | QDoubleSpinBox) and focus.minimum() < 0
     )
     return (is_sign or _is_in_text()) and not is_on_pad(event)
+
+
+def _is_in_dialog() -> bool:
+    return isinstance(QApplication.activeWindow(), QDialog)
 
 
 def _is_in_text() -> bool:

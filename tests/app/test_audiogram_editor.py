@@ -9,6 +9,7 @@ from pairfit import Audiogram, InputError
 from pairfit_app.audiogram.editor import AudiogramEditor
 from pairfit_app.controls.theme import colours
 from pairfit_app.dialogs.audiogram_import import ImportDialog
+from tests.app.driver import wait
 from tests.hearing.noah_samples import BOTH, action, export, patient
 
 PLAIN = Audiogram(left={500: 30, 4000: 50}, right={500: 20, 4000: 40})
@@ -119,14 +120,14 @@ def test_a_pasted_table_is_shown_before_it_is_used(qtbot, editor):
     paste(qtbot, editor, "Hz\tLeft\tRight\n500\t30\t20\n4000\t50\t40\n")
     assert not any(map(any, editor.grid.rows()))
     with qtbot.waitSignal(editor.changed):
-        editor.findChild(ImportDialog).use.click()
+        wait(lambda: editor.findChild(ImportDialog)).use.click()
     assert editor.audiogram() == PLAIN
 
 
 def test_pasted_numbers_without_ears_change_nothing(qtbot, editor):
     editor.set_audiogram(PLAIN)
     paste(qtbot, editor, "10\t20\n30\t40")
-    dialog = editor.findChild(ImportDialog)
+    dialog = wait(lambda: editor.findChild(ImportDialog))
     assert "ears" in dialog.message.text()
     dialog.accept()
     dialog.reject()

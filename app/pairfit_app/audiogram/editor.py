@@ -98,18 +98,14 @@ class AudiogramEditor(QWidget):
 
     def import_file(self, path: Path | str) -> None:
         """Show the file's audiogram and ask before using it, or say why it cannot be read."""
-        name = Path(path).name
-        self.message.say(f"Reading {name}…")
-        # A whole clinic's export takes seconds.
-        reading = in_thread(lambda: self._with_recalled_roles(read_contents(path)))
-        reading.add_done_callback(lambda done: self._read.emit(done.result, name))
+        self._import(lambda: read_contents(path), Path(path).name)
 
     def paste(self, text: str) -> None:
         """One level goes into the current cell. More need headings, so that none is misplaced."""
         if parse_reading(text) and (item := self.grid.currentItem()):
             item.setText(text.strip())
         else:
-            self._offer(lambda: self._with_recalled_roles(parse_contents(text)), "Pasted text")
+            self._import(lambda: parse_contents(text), "Pasted text")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
@@ -127,6 +123,12 @@ class AudiogramEditor(QWidget):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             self.import_file(path)
+
+    def _import(self, read: Callable[[], Contents], source: str) -> None:
+        self.message.say(f"{source}: reading…")
+        # A whole clinic's export takes seconds.
+        reading = in_thread(lambda: self._with_recalled_roles(read()))
+        reading.add_done_callback(lambda done: self._read.emit(done.result, source))
 
     def _with_recalled_roles(self, contents: Contents) -> Contents:
         layout = self.layouts.recall(contents.tables)

@@ -86,7 +86,7 @@ class RoleEditor(QWidget):
         exclusive(self, self.of_columns, self.of_rows)
         self.masked = QCheckBox("Masked")
         self.confirm = button("&Confirm", self._change)
-        self.reset = button("&Reset roles", lambda: self.changed.emit({}))
+        self.reset = button("&Reset", lambda: self.changed.emit({}))
         self._why = label("", "muted", wrap=False)
 
         self.fields: dict[str, QComboBox] = {}

@@ -1,11 +1,9 @@
 """Small widgets and layouts. Every label is plain text, so users' words never become markup."""
 
 from collections.abc import Callable, Mapping, Sequence
-from html import escape
 from typing import Literal, TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, Qt, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -199,7 +197,7 @@ class OneLine(QLabel):
     def say(self, text: str) -> None:
         if (line := " ".join(text.split())) != self.text():
             self.setText(line)
-            self.setToolTip(f"<p>{escape(line)}</p>")  # A tooltip cannot be told to be plain.
+            self.setToolTip(Qt.convertFromPlainText(line))  # Any tooltip may be read as HTML.
         self.setVisible(bool(line))
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -69,7 +69,7 @@ class ResponseEntry(QWidget):
             None,
             button("&Paste", lambda: self.paste(QApplication.clipboard().text())),
             button("&Open a file…", self._ask_file),
-            button("&Roles…", self.edit_roles),
+            button("Co&lumns…", self.edit_roles),
         )
         self.questions = form({"The &values are": self.kinds, "Layout": self.tools})
         self.setLayout(column(self.questions, self.grid))

@@ -100,7 +100,9 @@ QRadioButton::indicator:checked:disabled, QMenu::indicator:exclusive:checked:dis
     background: {grey_dot}; border-color: {c.unaided}; }}
 QRadioButton:focus, QCheckBox:focus {{ background: {c.tint}; }}
 QTreeView#contents {{ background: {c.window}; border: none; }}
-QTreeView#contents::item {{ height: 24px; }}
+QTreeView#contents::item, QListWidget::item {{ padding: 3px; }}
+QListWidget::item:selected, QTreeView#contents::item:selected {{ background: {c.accent};
+    color: {c.on_accent}; }}
 QScrollArea {{ border: none; }}
 QProgressBar {{ background: {c.line}; border: none; border-radius: 4px; max-height: 8px; }}
 QProgressBar::chunk {{ background: {c.accent}; border-radius: 4px; }}

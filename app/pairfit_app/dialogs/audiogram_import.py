@@ -50,6 +50,7 @@ class ImportDialog(QDialog):
         self.message, self.notes = Message(), Message()
         self.checked = QCheckBox("I have checked this; use it as shown")
         self.save = button("&Save layout…", self._save_layout)
+        self.save.setToolTip("Save what each column holds, for the command line")
         self.use = button("&Use this audiogram", self.accept, "primary")
         self.use.setDefault(True)
         self._whose = label("", "heading")
@@ -58,9 +59,9 @@ class ImportDialog(QDialog):
         self._chooser.setFixedWidth(200)
         recalled = any(table.layout for table in contents.tables)
         hint = label(
-            "These headings have the roles that you gave them last time."
+            "These columns are read as you set them last time."
             if recalled
-            else "To change a role, select its columns or rows. Grey cells are left out.",
+            else "Select a column or row to say what it holds. Grey cells are left out.",
             "muted",
         )
         cells = card("The file", hint, self.roles)
@@ -184,7 +185,6 @@ class ImportDialog(QDialog):
         self.roles.blockSignals(not is_current)
 
     def _save_layout(self) -> None:
-        """For the command line's --layout."""
         if chosen := ask_new_file(self, "Save the layout", "layout.json"):
             path, agreed = chosen
             try:

@@ -19,7 +19,7 @@ from pairfit_app.dialogs.whose import MoveDialog
 
 def describe(session: SessionSummary) -> str:
     when = f"{session.started_at:%Y-%m-%d %H:%M}"
-    return f"{when}   {session.program}   {session.method}, {session.pairs} pairs"
+    return f"{when}   {session.program}   {session.pairs} pairs"
 
 
 def _corrections(
@@ -54,10 +54,11 @@ class RecordsDialog(Dialog):
         for widget in (self.audiograms, self.notes):
             widget.setMaximumHeight(80)
         self.open_session = button("&Open", self._open, "primary")
-        self.follow = button("&Start a new one from this", self._follow)
+        self.follow = button("Re&peat", self._follow)
+        self.follow.setToolTip("Start a new session like this one, which can build on its answers")
         self.return_visit = button("&Return visit…", self._return_visit)
         self.compare = button("&Compare two", self._compare)
-        self.use = button("&Fit this audiogram", self._use_audiogram)
+        self.use = button("&Fit from this audiogram", self._use_audiogram)
         self.delete = button("&Delete client…", self._delete)
         self.correct_session = _corrections("session", self._move_session, self._delete_session)
         self.correct_audiogram = _corrections(

@@ -33,15 +33,14 @@ class ReturnVisitDialog(Dialog):
             option.clicked.connect(lambda: self.start.setEnabled(True))
         self.lay_out(
             label(
-                f"{last.client}, {last.plan.program}. The search starts from the setting of "
-                f"{last.started_at.date()} ({recommended_name(last)}), and the blind check "
-                "compares against it."
+                f"{last.client}, {last.plan.program}. The baseline is now the setting that they "
+                f"left with on {last.started_at.date()} ({recommended_name(last)})."
             ),
             card("What is the complaint?", grid),
             card("Hearing aid", self.aid),
             buttons=row(None, button("Cancel", self.reject), self.start),
         )
-        self.setMinimumWidth(720)
+        self.resize(720, 0)
 
     def _start(self) -> None:
         complaint = next(name for name, option in self.complaints.items() if option.isChecked())

@@ -10,11 +10,11 @@ from pairfit.prescribing.targets import follow_targets
 from pairfit.sound.bands import BAND_NAMES
 from pairfit.sound.fitting import Fitting
 from pairfit.tables.cells import Rows
-from pairfit.units import EARS, RIGHT_FIRST
+from pairfit.units import EARS
 from pairfit_app.audiogram.layout_memory import LayoutMemory
+from pairfit_app.controls.baseline_table import BaselineTable
 from pairfit_app.controls.basics import (
     Message,
-    Table,
     button,
     card,
     checked,
@@ -56,7 +56,7 @@ class TargetsDialog(QDialog):
         self.sources = {name: QRadioButton(name) for name in SOURCES}
         self.speech, self.noise = checked(QRadioButton("Speech")), QRadioButton("Steady noise")
         self.entry = ResponseEntry(_forms(), layouts)
-        self.preview = Table("The baseline that these values give", BAND_NAMES)
+        self.preview = BaselineTable()
         self.message = Message()
         self.use = button("&Use as the baseline", self.accept, "primary")
 
@@ -123,14 +123,14 @@ class TargetsDialog(QDialog):
                 "headings, or open a Verifit 2 file."
             )
         elif entry.kind is None:
-            self.message.say("Say what the values are: even the gains differ by up to 17 dB.")
+            self.message.say("Choose what the values are. Kinds of gain differ by up to 17 dB.")
         else:
             try:
                 for_speech = self.speech.isChecked()
                 self._report(follow_targets(entry.rows, entry.kind, for_speech, layout=entry.roles))
             except InputError as error:
                 self.message.say(str(error), "warning")
-        self.preview.fill(_described(self.fitting))
+        self.preview.show_setting(self.fitting)
         self.use.setEnabled(bool(self.fit and self.source))
 
     def _report(self, fit: Approximation) -> None:
@@ -147,19 +147,8 @@ class TargetsDialog(QDialog):
             *(self._file.notes if self.entry.shows_file else ()),
         ]
         if self.entry.roles:
-            sentences.append("The table is read with the roles that you gave it; see Roles.")
+            sentences.append("The table is read as you set it under Columns.")
         if not self.source:
-            sentences.append("Say where the values come from.")
+            sentences.append("At the top, choose where the values come from.")
         doubtful = unaided or fit.residual_db > POOR_FIT_DB
         self.message.say(" ".join(sentences), "warning" if doubtful else "info")
-
-
-def _described(fitting: Fitting | None) -> dict[str, list[str]]:
-    rows: dict[str, list[str]] = {}
-    for ear, index in RIGHT_FIRST.items():
-        gains = ratios = ["–"] * len(BAND_NAMES)
-        if fitting:
-            gains = [f"{gain:z.1f}" for gain in fitting.soft_gains_db[index]]
-            ratios = [f"{ratio:.1f}" for ratio in fitting.ratios[index]]
-        rows |= {f"{ear.title()} soft gain, dB": gains, f"{ear.title()} ratio": ratios}
-    return rows

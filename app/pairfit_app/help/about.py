@@ -23,7 +23,7 @@ class AboutDialog(Dialog):
         self._records = label("", "muted")
         self._records.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.lay_out(label(ABOUT), self._records, buttons=row(None, button("Close", self.accept)))
-        self.setMinimumWidth(460)
+        self.resize(480, 0)
         self.do(lambda controller: controller.clinic.path, self._show_path)
 
     def _show_path(self, path: Path | None) -> None:

@@ -62,6 +62,7 @@ class ManualWindow(QWidget):
             heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
             heading.setFont(0, bold)
             entries |= {page: QTreeWidgetItem(heading, [title]) for page, title in titles.items()}
+        self.contents.ensurePolished()  # Rows keep the height that they have when they open.
         self.contents.expandAll()
         return entries
 

@@ -44,7 +44,7 @@ class ClientStep(Panel):
         self.edited = False
         """Whether the form holds anything that is not stored yet."""
         self._loaded: tuple[str, str, object] | None = None
-        self.code = _field("Client code", "Needed", MAX_NAME_LENGTH)
+        self.code = _field("Client code", "Required", MAX_NAME_LENGTH)
         self.name = _field("Name", "Optional", MAX_NAME_LENGTH)
         self.model = _field(
             "The aid's make and model", "Make and model (optional)", MAX_LINE_LENGTH

@@ -21,11 +21,10 @@ from pairfit.records.settings import RULE, TARGET_TABLE
 from pairfit.session.controller import Controller
 from pairfit.sound.fitting import ATTACK_RANGE_MS, RELEASE_RANGE_MS, THRESHOLD_RANGE_DB_SPL, Fitting
 from pairfit.tables.numbers import per_ear
-from pairfit.units import RIGHT_FIRST, Array
 from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.backend import Backend
+from pairfit_app.controls.baseline_table import BaselineTable
 from pairfit_app.controls.basics import button, captioned, choice, column, label, number, row
-from pairfit_app.controls.fitting_tables import BandTable
 from pairfit_app.controls.pickers import ask_file
 from pairfit_app.dialogs.targets import TargetsDialog
 
@@ -57,8 +56,7 @@ class PrescriptionPicker(QWidget):
         for box in self._boxes.values():
             box.setKeyboardTracking(False)
             box.valueChanged.connect(self._changed)
-        self.table = BandTable("The baseline's gains and compression ratios", short=True)
-        self.table.setToolTip("Gain is for soft sounds, below the kneepoint.")
+        self.table = BaselineTable()
         self._summary = label("", "muted")
         self.type_targets = button("Client's aid or tar&gets…", self._type_targets)
         own = row(self.type_targets, button("Load o&wn table…", self._load_table))
@@ -119,23 +117,23 @@ class PrescriptionPicker(QWidget):
         self._show()
 
     def _show(self) -> None:
-        rows: dict[str, Array] = {}
-        summary, cautions = "", []
-        if audiogram := self._audiogram:
-            try:
-                fit = self.fit(audiogram)
-                plan = Plan(audiogram, fit.fitting, self.source, aid=self._aid)
-            except InputError as error:
-                cautions = [Caution(str(error))]
-            else:
-                summary, cautions = _summary(plan, fit), self._cautions(plan)
-                for name, ear in RIGHT_FIRST.items():
-                    rows[f"{name.title()} gain, dB"] = plan.prescribed.soft_gains_db[ear]
-                    rows[f"{name.title()} ratio"] = plan.prescribed.ratios[ear]
-        self.table.show_values(rows, 1)
-        self.table.setVisible(bool(rows))
-        self._summary.setText(summary)
-        self.cautioned.emit(cautions)
+        if self._audiogram is None:
+            self._show_none("Enter the audiogram of both ears to see the baseline.")
+            return
+        try:
+            fit = self.fit(self._audiogram)
+            plan = Plan(self._audiogram, fit.fitting, self.source, aid=self._aid)
+        except InputError as error:  # No caution: most audiograms fail while half typed.
+            self._show_none(str(error))
+            return
+        self.table.show_setting(plan.prescribed, plan.aided_ears)
+        self._summary.setText(_summary(plan, fit))
+        self.cautioned.emit(self._cautions(plan))
+
+    def _show_none(self, why: str) -> None:
+        self.table.show_setting(None)
+        self._summary.setText(why)
+        self.cautioned.emit([])
 
     def _cautions(self, plan: Plan) -> list[Caution]:
         cautions = list(find_cautions(plan.audiogram, plan.prescribed, plan.aided_ears))

@@ -11,7 +11,7 @@ from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.dialogs import audiogram_import
 from pairfit_app.dialogs.audiogram_import import ImportDialog
 from pairfit_app.dialogs.targets import TargetsDialog
-from tests.app.driver import Driver
+from tests.app.driver import Driver, wait
 from tests.hearing.noah_samples import BOTH, action, export, patient
 
 EXPORT = export(
@@ -87,7 +87,7 @@ def start(qapp, tmp_path):
 def test_an_unknown_language_costs_two_choices_and_only_once(qtbot, start, tmp_path, monkeypatch):
     editor = start().editor
     editor.paste(UNKNOWN)
-    dialog = editor.findChild(ImportDialog)
+    dialog = wait(lambda: editor.findChild(ImportDialog))
     assert "Unclear" in header(dialog, 1)
     assert not dialog.use.isEnabled()
     give(qtbot, dialog, 2, "ear", "Left")
@@ -103,7 +103,7 @@ def test_an_unknown_language_costs_two_choices_and_only_once(qtbot, start, tmp_p
     later = start().editor
     later.paste(UNKNOWN.replace("60", "65"))
     with qtbot.waitSignal(later.changed):
-        later.findChild(ImportDialog).use.click()
+        wait(lambda: later.findChild(ImportDialog)).use.click()
     assert later.audiogram().right[4000] == 65
 
 
@@ -154,7 +154,7 @@ def test_the_roles_of_targets_are_remembered_too(qtbot):
     first.accept()
     later.entry.paste(text)
     assert later.fitting == first.fitting == Fitting(20, 2)
-    assert "roles that you gave" in later.message.text()
+    assert "as you set it" in later.message.text()
 
 
 def test_the_cell_in_question_is_brought_into_view(qtbot):

@@ -125,6 +125,15 @@ def test_escape_in_the_manual_stops_the_sound(app, manual, monkeypatch):
     assert (stops, manual.isVisible()) == ([True], True)
 
 
+def test_f1_works_in_a_dialog_too(app, manual, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    Safeguard(app.window)
+    app.menu("Records…")
+    wait(app.dialog.isActiveWindow)
+    QTest.keyClick(app.dialog.windowHandle(), Qt.Key.Key_F1)
+    assert (manual.isVisible(), manual.reader.place.section) == (True, "1-client")
+
+
 def test_about_gives_the_version_the_licence_and_the_limits(app):
     app.menu("About")
     words = " ".join(label.text() for label in app.dialog.findChildren(QLabel))

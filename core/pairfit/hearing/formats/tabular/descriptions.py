@@ -14,7 +14,7 @@ HOLDS: dict[Holds, str] = {
     "frequency": "Frequency",
     "labels": "Row labels",
     "threshold": "Threshold",
-    "patient": "Patient",
+    "patient": "Client",
     "date": "Date",
     "masked": "Masked?",
     "unheard": "No response?",
