@@ -103,6 +103,18 @@ QTreeView#contents {{ background: {c.window}; border: none; }}
 QTreeView#contents::item, QListWidget::item {{ padding: 3px; }}
 QListWidget::item:selected, QTreeView#contents::item:selected {{ background: {c.accent};
     color: {c.on_accent}; }}
+QLineEdit, QPlainTextEdit, QListWidget {{ background: {c.card}; border: 1px solid {c.line};
+    border-radius: 3px; padding: 2px; }}
+QLineEdit:focus, QPlainTextEdit:focus, QListWidget:focus {{ border-color: {c.accent}; }}
+QLineEdit:disabled, QPlainTextEdit:disabled {{ background: {c.window}; }}
+QScrollBar {{ background: {c.window}; }}
+QScrollBar:vertical {{ width: 12px; }}
+QScrollBar:horizontal {{ height: 12px; }}
+QScrollBar::handle {{ background: {c.unaided}; border-radius: 4px; margin: 2px; }}
+QScrollBar::handle:vertical {{ min-height: 24px; }}
+QScrollBar::handle:horizontal {{ min-width: 24px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QScrollArea {{ border: none; }}
 QProgressBar {{ background: {c.line}; border: none; border-radius: 4px; max-height: 8px; }}
 QProgressBar::chunk {{ background: {c.accent}; border-radius: 4px; }}
