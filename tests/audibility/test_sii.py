@@ -12,14 +12,16 @@ from pairfit.audibility.sii import (
     sii,
 )
 from pairfit.audibility.speech_map import audibility_cost, speech_map
-from pairfit.sound.compressor import Compressor
+from pairfit.sound.bands import SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import UNAIDED
-from pairfit.sound.noise import speech_shaped_noise
-from pairfit.units import to_pascals
+from pairfit.sound.speech_gain import BAND_FREQUENCIES_HZ, IN_BANDS
+from pairfit_assets import ASSETS
 from tests.hearing.reference import table
+from tests.sound.speech import heard, passage
 
 LOPSIDED = Audiogram(left={1000: 0}, right={500: 40, 4000: 60})
-AIDED = Fitting([[0] * 5, [15, 20, 25, 30, 30]], 1.3)
+NO_LIMIT = Audiogram({1000: 90}, {1000: 90})
+AIDED = Fitting([[0] * 5, [15, 20, 25, 30, 30]], [[1] * 5, [1.3] * 5])
 
 
 def test_published_vectors(shared):
@@ -50,13 +52,15 @@ def test_each_ear_has_its_own_gain_and_loss():
     assert unaided[1] < 0.1 < 0.4 < aided[1]
 
 
-def test_aided_speech_is_what_the_compressor_gives():
-    noise = speech_shaped_noise(96000, 48000) * to_pascals(80)
-    output = Compressor(AIDED, 48000, 110).process(np.column_stack([noise, noise]))[48000:, 1]
-    power = 2 * np.abs(np.fft.rfft(output) / len(output)) ** 2
-    edges = np.outer(FREQUENCIES_HZ, 2 ** np.array([-1 / 6, 1 / 6])).astype(int)
-    measured = [94 + 10 * np.log10(power[low:high].sum()) for low, high in edges]
-    assert aided_speech_db_spl(AIDED, LOPSIDED, 80)[1] == pytest.approx(measured, abs=2)
+@pytest.mark.parametrize("level_db_spl", SPEECH_LEVELS_DB_SPL)
+def test_aided_speech_is_what_the_compressor_gives_to_speech(level_db_spl):
+    fitting = Fitting([[5, 10, 12, 15, 15], [15, 20, 25, 30, 30]], [[1.5] * 5, [3] * 5], 50)
+    truth_db = heard(passage(ASSETS / "sentences", 11, 22050, first=1), fitting, 110)[1]
+    at = SPEECH_LEVELS_DB_SPL.index(level_db_spl)
+    aided, unaided = (aided_speech_db_spl(f, NO_LIMIT, level_db_spl) for f in (fitting, UNAIDED))
+    mapped_db = [np.interp(BAND_FREQUENCIES_HZ, FREQUENCIES_HZ, ear) for ear in aided - unaided]
+    assert mapped_db == pytest.approx(truth_db[:, at, IN_BANDS], abs=1.5)
+    assert np.abs(fitting.gain_table()[:, at] - truth_db[:, at, IN_BANDS]).max() > 2
 
 
 def test_gain_past_the_ceiling_adds_nothing():
@@ -78,6 +82,7 @@ def test_speech_map_at_1_khz():
 
 def test_audibility_cost_names_the_ear_and_level():
     cost = audibility_cost(AIDED, AIDED.adjusted(gain_changes_db=-6), LOPSIDED)
-    left_over = aided_sii(Fitting([9, 14, 19, 24, 24], 1), LOPSIDED, 50)[1]
-    assert f"soft speech audible in the right ear (SII {left_over:.2f}, against" in cost
+    left_over = aided_sii(Fitting([9, 14, 19, 24, 24], 1.3), LOPSIDED, 50)[1]
+    assert "soft speech audible in the right ear" in cost
+    assert cost.endswith(f" to {left_over:.2f}).")
     assert audibility_cost(AIDED, AIDED, LOPSIDED) is None

@@ -3,6 +3,7 @@ import pytest
 
 from pairfit import Fitting, InputError, start_search
 from pairfit.prescribing.candidates import read_candidates
+from pairfit.sound.speech_gain import band_gains_db
 
 BASELINE = Fitting([[5] * 5, [20] * 5], [[1] * 5, [2] * 5], attack_ms=5)
 PROGRAMS = """Setting,Speech,250,500,1000,2000,4000,6000
@@ -39,14 +40,14 @@ def test_programs_are_read_by_name_however_the_table_was_saved(tmp_path, text):
 
 def test_presets_at_one_level_keep_the_baselines_compression(tmp_path):
     found = read(tmp_path, "Preset,250,1000,4000,6000\n1,12,12,12,12\n=2,0,0,20,20\n")
-    assert found["1"].gain_table(65) == pytest.approx(np.full((2, 1, 5), 12))
-    assert found["=2"].gain_table(65)[:, 0, [0, 4]].tolist() == [[0, 20]] * 2
+    assert band_gains_db(found["1"], 65) == pytest.approx(np.full((2, 1, 5), 12), abs=0.05)
+    assert band_gains_db(found["=2"], 65)[:, 0, [0, 4]].round(1).tolist() == [[0, 20]] * 2
     assert (found["1"].ratios == BASELINE.ratios).all()
 
 
 def test_an_ear_that_a_preset_leaves_out_keeps_the_baseline(tmp_path):
     text = "Name,Ear,250,1000,4000\nA,Right 65 dB,9,9,9\nB,Right 65 dB,15,15,15\n"
-    assert read(tmp_path, text)["A"].gain_table(65)[:, 0, 1].tolist() == [5, 9]
+    assert band_gains_db(read(tmp_path, text)["A"], 65)[:, 0, 1].round(1).tolist() == [5, 9]
 
 
 @pytest.mark.parametrize(

@@ -171,3 +171,4 @@ def _print_fitting(fitting: "Fitting") -> None:
                 ),
             ]
         )
+    typer.echo("These gains are for a steady sound. The targets for an aid are for speech.")

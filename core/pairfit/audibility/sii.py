@@ -8,6 +8,7 @@ from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.levels import ceiling_db_spl
 from pairfit.sound.bands import BAND_EDGES_HZ, LTASS_DB_SPL, LTASS_LEVEL_DB_SPL, SPEECH_SHARES_DB
 from pairfit.sound.fitting import Fitting
+from pairfit.sound.speech_gain import band_gains_db
 from pairfit.units import Array, sum_db
 
 # The standard's Table 3: centre in Hz, importance, and the spectrum levels in dB of speech at
@@ -51,8 +52,8 @@ def sii(
 
 
 def aided_sii(fitting: Fitting, audiogram: Audiogram, level_db_spl: float) -> Array:
-    """Each ear's index for speech in quiet."""
-    return sii_of_gains(fitting.gain_table(level_db_spl)[:, 0], audiogram, level_db_spl)
+    """Each ear's index for speech in quiet, with the gains that running speech gets."""
+    return sii_of_gains(_gains_db(fitting, level_db_spl), audiogram, level_db_spl)
 
 
 def sii_of_gains(gains_db: Array, audiogram: Audiogram, level_db_spl: float) -> Array:
@@ -63,11 +64,15 @@ def sii_of_gains(gains_db: Array, audiogram: Audiogram, level_db_spl: float) -> 
 
 def aided_speech_db_spl(fitting: Fitting, audiogram: Audiogram, level_db_spl: float) -> Array:
     """Long-term third-octave levels, shaped (ear, frequency), held under each ear's ceiling."""
-    return _speech_db_spl(fitting.gain_table(level_db_spl)[:, 0], audiogram, level_db_spl)
+    return _speech_db_spl(_gains_db(fitting, level_db_spl), audiogram, level_db_spl)
+
+
+def _gains_db(fitting: Fitting, level_db_spl: float) -> Array:
+    require_range("The speech level", level_db_spl, 0, 120, "dB SPL")
+    return band_gains_db(fitting, level_db_spl)[:, 0]
 
 
 def _speech_db_spl(gains_db: Array, audiogram: Audiogram, level_db_spl: float) -> Array:
-    require_range("The speech level", level_db_spl, 0, 120, "dB SPL")
     low, high = FREQUENCIES_HZ[:, None] / 2 ** (1 / 6), FREQUENCIES_HZ[:, None] * 2 ** (1 / 6)
     shares = np.diff(np.clip([*BAND_EDGES_HZ[:-1], np.inf], low, high)) / (high - low)
     third_octave_gains_db = 10 * np.log10(10 ** (gains_db / 10) @ shares.T)

@@ -67,8 +67,8 @@ def audibility_cost(
         return None
     where = "both ears" if drops[level].min() >= NOTABLE_SII_DROP else f"the {EARS[ear]} ear"
     is_shared = (after[level] == after[level, ear]).all() and np.ptp(drops[level]) == 0
-    whose = f", on the {EARS[ear]}" if where == "both ears" and not is_shared else ""
+    whose = f" on the {EARS[ear]}" if where == "both ears" and not is_shared else ""
     return (
         f"The {name} setting makes less of {_SPEECH_NAMES[level]} speech audible in {where} "
-        f"(SII {after[level, ear]:.2f}, against {before[level, ear]:.2f}{whose})."
+        f"(the SII falls from {before[level, ear]:.2f} to {after[level, ear]:.2f}{whose})."
     )

@@ -13,6 +13,7 @@ from pairfit.prescribing.responses import insertion_gains
 from pairfit.prescribing.targets import follow_targets
 from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, BAND_CENTRES_HZ
 from pairfit.sound.fitting import Fitting
+from pairfit.sound.speech_gain import band_gains_db
 from pairfit.tables.cells import Rows, parse_quantity, plain, quoted, read_rows
 from pairfit.units import EARS
 
@@ -81,8 +82,9 @@ def _setting(rows: Rows, baseline: Fitting, measure: MeasureName) -> Fitting:
     if others or isinstance(level, str):
         fitting = follow_targets(rows, measure).fitting
         return fitting.changed(attack_ms=baseline.attack_ms, release_ms=baseline.release_ms)
-    changes_db = np.zeros_like(baseline.soft_gains_db)
+    baseline_db = band_gains_db(baseline, level)[:, 0]
+    changes_db = np.zeros_like(baseline_db)
     for at, ear in enumerate(EARS):
         if curve := {t.frequency_hz: t.value for t in targets if t.ear in (ear, None)}:
-            changes_db[at] = interpolate(curve, BAND_CENTRES_HZ) - baseline.gain_table(level)[at, 0]
+            changes_db[at] = interpolate(curve, BAND_CENTRES_HZ) - baseline_db[at]
     return baseline.changed(soft_gains_db=(baseline.soft_gains_db + changes_db).round(1))

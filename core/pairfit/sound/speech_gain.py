@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pairfit.sound.bands import SPEECH_LEVELS_DB_SPL
+from pairfit.sound.bands import BANDS, SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import Fitting, compressed_gains_db
 from pairfit.units import Array, to_amplitude
 from pairfit_assets import ASSETS
@@ -56,9 +56,9 @@ def speech_gains_db(
     return np.asarray(10 * np.log10(np.tensordot(gains**2, _energy_shares(), ((2, 3), (1, 2)))))
 
 
-def band_gains_db(fitting: Fitting) -> Array:
+def band_gains_db(fitting: Fitting, levels_db_spl: ArrayLike = SPEECH_LEVELS_DB_SPL) -> Array:
     """Each band's own gain, without the limiter, shaped (ear, level, band)."""
-    excess_db = np.reshape(SPEECH_LEVELS_DB_SPL, (-1, 1)) - fitting.threshold_db_spl[:, None]
+    excess_db = np.reshape(levels_db_spl, (-1, 1)) - fitting.threshold_db_spl[:, None]
     slopes, times = 1 - 1 / fitting.ratios[:, None], (fitting.attack_ms, fitting.release_ms)
     return fitting.soft_gains_db[:, None] - compression_db(slopes, excess_db, *times)
 
@@ -66,13 +66,15 @@ def band_gains_db(fitting: Fitting) -> Array:
 def compression_db(slopes: Array, excess_db: Array, attack_ms: float, release_ms: float) -> Array:
     """What compression takes off the soft gain, for speech this far above the threshold.
 
-    A slope is 1 - 1 / ratio. `excess_db` ends with the bands, and `slopes` may add axes before it.
+    A slope is 1 - 1 / ratio. Both arrays end with the bands, and `excess_db` holds few values.
     """
-    slopes = np.broadcast_to(slopes, np.broadcast_shapes(slopes.shape, excess_db.shape))
+    slopes, every_excess_db = np.broadcast_arrays(slopes, excess_db)
     losses_db = np.empty(slopes.shape)
-    for at, excess in np.ndenumerate(excess_db):
-        curve = _compression_curve_db(at[-1], float(excess), attack_ms, release_ms)
-        losses_db[..., *at] = np.interp(slopes[..., *at], _SLOPES, curve)
+    for band in range(BANDS):
+        for excess in set(excess_db[..., band].ravel().tolist()):
+            curve = _compression_curve_db(band, excess, attack_ms, release_ms)
+            alike = every_excess_db[..., band] == excess
+            losses_db[..., band][alike] = np.interp(slopes[..., band][alike], _SLOPES, curve)
     return losses_db
 
 
