@@ -167,9 +167,10 @@ class Verdict:
         chances = self.listeners.chances(*likings, biased=False).mean(1)[:2]
         wins, losses = chances @ self._all_weights
         listening = 1 - 1 / (1 + LISTENING_ODDS * self.winnings)
-        # One more listener stands for those who guess.
+        # One more listener stands for those who guess. At even odds before any answer, the range
+        # takes in their half until the evidence against guessing is significant.
         shares = np.append(chances[0] / chances.sum(0), 0.5)
-        weights = np.append(listening * self._all_weights, 1 - listening)
+        weights = np.append(self.winnings * self._all_weights, 1)
         low, high = np.quantile(shares, WIN_RANGE, weights=weights, method="inverted_cdf").tolist()
         return float(0.5 + listening * (wins / (wins + losses) - 0.5)), (low, high)
 
