@@ -37,6 +37,12 @@ def said(scales=1, gains_db=0, record=RECORD):
         (1, [4, 4, 0, -12, -12], "Less treble."),
         ([1, 1, 1, 3, 3], [0, 0, 0, 3, 3], "Less treble for loud sounds."),
         (1, [[0, 0, 0, -6, -6], [0, 0, 0, -5, -5]], "Less treble."),
+        (1, [[0, 0, 0, -4, -4], [0, 0, 0, -2, -3]], "Less treble."),
+        (
+            1,
+            [[-3] * 5, [0, 0, 0, -12, -12]],
+            "In the right ear, less treble; in the left ear, less volume.",
+        ),
         (1, [[0, 0, 0, -6, -6], NONE], "In the left ear, less treble."),
         (1, [[-4] * 5, [4] * 5], "In the right ear, more volume; in the left ear, less volume."),
     ],

@@ -89,7 +89,7 @@ def with_baseline(plan: Plan, fitting: Fitting) -> Plan:
 def floor_caution(plan: Plan, fitting: Fitting) -> str | None:
     if plan.is_audible(fitting):
         return None
-    return "This is under the floor of audibility. You can keep it, and the report will say so."
+    return "This leaves too little speech audible. You can keep it, and the report will say so."
 
 
 def _turned(

@@ -88,7 +88,7 @@ def conditions(record: SessionRecord, forecast: Forecast) -> str:
         at = f" at {number(scene.snr_db)} dB SNR" if forecast.differences else ""
         curves = f"the curves are for {forecast.level_db_spl:g} dB SPL"
         heard = f"Predicted for {speech} in {noise}{at}; {curves}."
-    doubt = "The range allows that high ratios may cost nothing, as one study found."
+    doubt = "The range allows that strong compression may cost nothing, as one study found."
     parts = [
         *(["Stars are measured scores."] if measured_points(record) else []),
         *(_stand_ins(record.plan.scene, scene) if forecast.scene else []),

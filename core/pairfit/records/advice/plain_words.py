@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress, groupby
+from typing import Self
 
 import numpy as np
 
@@ -20,19 +22,42 @@ LEAST_VOLUME_DB = NOTICED_DB[BANDS]
 LEAST_TONE_DB = 3.0
 """People notice 3.7 dB over two octaves, or 6.3 dB in one of the two (`NOTICED_DB`)."""
 LEAST_SHARE = 0.5
-"""A change is named only if it is at least this share of the largest."""
-MOST_CHANGES = 3
+"""A tone or a level is named only if its change is at least this share of the largest."""
+MOST_CHANGES = 2
+"""For each ear."""
 
 NO_CHANGE = "No change from the baseline."
 
 
 @dataclass(frozen=True)
 class Change:
+    """Of one or more tones that change alike."""
+
     direction: str
-    parts: tuple[str, ...]
+    tones: tuple[str, ...]
     levels: tuple[str, ...]
     ears: tuple[Ear, ...]
+    peaks: frozenset[str]
+    """The levels at which its tones change most."""
     size_db: float
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """All the tones together are the volume."""
+        return ("volume",) if len(self.tones) == len(TONES) else self.tones
+
+    @property
+    def is_noticed(self) -> bool:
+        return self.size_db >= (LEAST_TONE_DB if self.parts == self.tones else LEAST_VOLUME_DB)
+
+    def joined(self, other: Self) -> Self | None:
+        """Both as one, unless that would leave out where either is largest."""
+        levels = tuple(level for level in self.levels if level in other.levels)
+        peaks, size_db = self.peaks | other.peaks, max(self.size_db, other.size_db)
+        if self.direction != other.direction or not peaks.issubset(levels):
+            return None
+        tones = self.tones + other.tones
+        return replace(self, tones=tones, levels=levels, peaks=peaks, size_db=size_db)
 
     def __str__(self) -> str:
         sounds = "" if self.levels == LEVELS else f" for {listed(self.levels)} sounds"
@@ -61,17 +86,17 @@ def difference(record: SessionRecord, before: Fitting, after: Fitting) -> str:
 
 
 def main_changes(record: SessionRecord, before: Fitting, after: Fitting) -> list[Change]:
-    """The few that a listener would notice, the largest first."""
-    return _largest(list(_noticed(_changes_db(record, before, after), _ears(record))))
-
-
-def _ears(record: SessionRecord) -> list[Ear]:
-    return [ear for ear in RIGHT_FIRST if ear in record.plan.aided_ears]
-
-
-def _changes_db(record: SessionRecord, before: Fitting, after: Fitting) -> Array:
-    before_db, after_db = band_gains_db(record, {"before": before, "after": after}).values()
-    return (after_db - before_db)[[RIGHT_FIRST[ear] for ear in _ears(record)]].astype(float)
+    """The few that a listener would notice: of both ears as one, or else of each in turn."""
+    ears, changes_db = _ears(record), _changes_db(record, before, after)
+    tones_db = np.stack([changes_db[..., bands].mean(axis=-1) for bands in TONES.values()], axis=1)
+    each = [_noticed(ear_db, (ear,)) for ear, ear_db in zip(ears, tones_db, strict=True)]
+    if np.ptp(tones_db, axis=0).max() < LEAST_TONE_DB:
+        is_shared = np.ptp(np.sign(tones_db), axis=0) == 0
+        return _noticed(tones_db.mean(axis=0) * is_shared, ears)
+    right, left = each
+    if list(map(str, right)) == list(map(str, left)):
+        return [replace(change, ears=ears) for change in right]
+    return right + left
 
 
 def listed(words: Sequence[str]) -> str:
@@ -80,57 +105,43 @@ def listed(words: Sequence[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def _noticed(changes_db: Array, ears: list[Ear]) -> Iterator[Change]:
-    """`changes_db` is shaped (ear, level, band)."""
-    for direction, sign in (("less", -1), ("more", 1)):
-        sizes_db = sign * changes_db
-        tones_db = {tone: sizes_db[..., bands].mean(axis=-1) for tone, bands in TONES.items()}
-        mean_db = sizes_db.mean(axis=-1)
-        is_even = np.min(list(tones_db.values()), axis=0) >= LEAST_SHARE * mean_db
-        is_volume = is_even & (mean_db >= LEAST_VOLUME_DB)
-        yield from _where(direction, "volume", mean_db * is_volume, ears, LEAST_VOLUME_DB)
-        for tone, tone_db in tones_db.items():
-            is_its_own = ~is_volume | (tone_db - mean_db >= LEAST_TONE_DB)
-            yield from _where(direction, tone, tone_db * is_its_own, ears, LEAST_TONE_DB)
+def _ears(record: SessionRecord) -> tuple[Ear, ...]:
+    return tuple(ear for ear in RIGHT_FIRST if ear in record.plan.aided_ears)
 
 
-def _where(
-    direction: str, part: str, sizes_db: Array, ears: list[Ear], least_db: float
-) -> Iterator[Change]:
-    """One change for all these ears if they share it, or else one for each ear that has it."""
-    if (largest_db := sizes_db.max()) < least_db:
-        return
-    is_shared = (sizes_db >= LEAST_SHARE * largest_db).all(axis=0)
-    if is_shared[sizes_db.max(axis=0).argmax()]:
-        levels = tuple(level for level, shared in zip(LEVELS, is_shared, strict=True) if shared)
-        yield Change(direction, (part,), levels, tuple(ears), largest_db)
-    else:
-        for at, ear in enumerate(ears):
-            yield from _where(direction, part, sizes_db[[at]], [ear], least_db)
+def _changes_db(record: SessionRecord, before: Fitting, after: Fitting) -> Array:
+    """Shaped (aided ear, level, band)."""
+    before_db, after_db = band_gains_db(record, {"before": before, "after": after}).values()
+    return (after_db - before_db)[[RIGHT_FIRST[ear] for ear in _ears(record)]].astype(float)
 
 
-def _largest(changes: list[Change]) -> list[Change]:
-    """The largest first. Tones that change alike are said together."""
-    least_db = LEAST_SHARE * max((change.size_db for change in changes), default=0)
-    joined: dict[object, Change] = {}
-    for change in (each for each in changes if each.size_db >= least_db):
-        key = change.direction, change.levels, change.ears, change.parts[0] in TONES
-        if alike := joined.get(key):
-            size_db = max(alike.size_db, change.size_db)
-            joined[key] = replace(alike, parts=alike.parts + change.parts, size_db=size_db)
+def _noticed(tones_db: Array, ears: tuple[Ear, ...]) -> list[Change]:
+    """From changes shaped (tone, level), the largest first."""
+    changes: list[Change] = []
+    for change in _of_each_tone(tones_db, ears):
+        for at, earlier in enumerate(changes):
+            if joined := earlier.joined(change):
+                changes[at] = joined
+                break
         else:
-            joined[key] = change
-    return sorted(joined.values(), key=lambda change: -change.size_db)[:MOST_CHANGES]
+            changes.append(change)
+    noticed = (change for change in changes if change.is_noticed)
+    return sorted(noticed, key=lambda change: -change.size_db)[:MOST_CHANGES]
+
+
+def _of_each_tone(tones_db: Array, ears: tuple[Ear, ...]) -> Iterator[Change]:
+    least_db = max(LEAST_SHARE * np.abs(tones_db).max(), LEAST_VOLUME_DB)
+    for direction, sign in (("less", -1), ("more", 1)):
+        for tone, sizes_db in zip(TONES, sign * tones_db, strict=True):
+            if (size_db := sizes_db.max()) >= least_db:
+                levels = tuple(compress(LEVELS, sizes_db >= LEAST_SHARE * size_db))
+                peak = frozenset([LEVELS[sizes_db.argmax()]])
+                yield Change(direction, (tone,), levels, ears, peak, size_db)
 
 
 def _by_ear(changes: list[Change]) -> str:
-    both = tuple(RIGHT_FIRST)
-    places = {both: "in both ears"} | {(ear,): f"in the {ear} ear" for ear in both}
-    clauses = {
-        place: ", and ".join(filter(None, [", ".join(own[:-1]), own[-1]]))
-        for ears, place in places.items()
-        if (own := [str(change) for change in changes if change.ears == ears])
-    }
-    if list(clauses) == [places[both]]:
-        return clauses[places[both]]
-    return "; ".join(f"{place}, {clause}" for place, clause in clauses.items())
+    clauses = []
+    for ears, own in groupby(changes, lambda change: change.ears):
+        place = f"in the {ears[0]} ear, " if len(ears) == 1 else ""
+        clauses.append(place + ", and ".join(map(str, own)))
+    return "; ".join(clauses)

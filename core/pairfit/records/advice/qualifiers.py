@@ -24,6 +24,8 @@ _OUTPUT_REMEDIES: dict[str, Remedy] = {
 class Qualifier:
     text: str
     remedy: Remedy | None = None
+    is_warning: bool = True
+    """Otherwise it is only worth knowing."""
 
 
 def qualifiers(record: SessionRecord) -> list[Qualifier]:
@@ -40,7 +42,9 @@ def conditions(record: SessionRecord) -> list[Qualifier]:
         text = f"In {where} the setting is still as loud as one that was too loud: {why}."
         found.append(Qualifier(text, "adjust" if record.by_hand else None))
     if text := output_sentence(record):
-        found.append(Qualifier(text, _OUTPUT_REMEDIES.get(text)))
+        found.append(
+            Qualifier(text, _OUTPUT_REMEDIES.get(text), is_warning=text in _OUTPUT_REMEDIES)
+        )
     if not plan.is_audible(record.recommended):
         if record.by_hand and plan.is_audible(plan.prescribed):
             found.append(Qualifier("The adjustment leaves too little speech audible.", "adjust"))
@@ -59,7 +63,7 @@ def doubts(record: SessionRecord) -> list[Qualifier]:
     if record.simulated:
         found.append(Qualifier("A simulated listener gave these answers."))
     if asked := {"clarity": "clearer", "comfort": "more comfortable"}.get(plan.question):
-        found.append(Qualifier(f"The listener was asked which was {asked}, not which was better."))
+        found.append(_note(f"The listener was asked which was {asked}, not which was better."))
     if record.trials and is_uncalibrated(record):
         found.append(Qualifier("Uncalibrated: the levels were assumed, not measured.", "calibrate"))
     if not _keeps_whole_floor(record):
@@ -68,12 +72,15 @@ def doubts(record: SessionRecord) -> list[Qualifier]:
         text = "Only soft speech was compared. Listen to loud speech before using the new ratios."
         found.append(Qualifier(text, "adjust"))
     if binding_presses(record) and _is_quieter_than_all_compared(record):
-        text = "Every setting compared was too loud, so the result has less gain than any."
-        found.append(Qualifier(text))
+        found.append(_note("Every setting compared was too loud, so this has less gain than any."))
     if withdrawn := [press for press in record.ended_presses if press.ending == "withdrawn"]:
         times = ", ".join(f"{press.at:%H:%M}" for press in withdrawn)
-        found.append(Qualifier(f"Too loud was withdrawn as a mistake (pressed at {times})."))
+        found.append(_note(f"Too loud was withdrawn as a mistake (pressed at {times})."))
     return found
+
+
+def _note(text: str) -> Qualifier:
+    return Qualifier(text, is_warning=False)
 
 
 def _unchecked(record: SessionRecord) -> list[Qualifier]:
@@ -96,7 +103,9 @@ def _keeps_whole_floor(record: SessionRecord) -> bool:
 def _audibility_cost(record: SessionRecord) -> list[Qualifier]:
     plan, name = record.plan, list(shown(record))[-1]
     text = audibility_cost(plan.prescribed, record.recommended, plan.audiogram, name)
-    return [Qualifier(text)] if text else []
+    # A floor that held makes it a fair price, and one that did not has its own warning.
+    is_warning = not plan.aid or plan.allow_less_audible
+    return [Qualifier(text, is_warning=is_warning)] if text else []
 
 
 def _has_unheard_ratios(record: SessionRecord) -> bool:

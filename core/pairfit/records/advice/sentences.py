@@ -128,7 +128,7 @@ def check_result(record: SessionRecord, task: Task) -> str | None:
         return None
     run = record.run(check)
     if not run.is_finished:
-        return f"Not finished ({len(run.trials)} answered)."
+        return f"Not finished ({run.progress.answers} done)."
     return run.summary + _repeats(record, check)
 
 

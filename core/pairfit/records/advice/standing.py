@@ -9,11 +9,12 @@ from pairfit.records.advice.sentences import expected_wins, why_keep
 from pairfit.records.record import SessionRecord
 
 MOST_LISTED = 5
+PAIRS = 10
 
 
 @dataclass(frozen=True)
 class Wins:
-    """Of 10 blind pairs against the baseline. The range is rounded outwards."""
+    """Of `PAIRS` blind pairs against the baseline. The range is rounded outwards."""
 
     expected: int
     low: int
@@ -23,7 +24,9 @@ class Wins:
 @dataclass(frozen=True)
 class Standing:
     headline: str
-    detail: str
+    change: str
+    """How the leading setting differs, or why there is none."""
+    odds: str = ""
     wins: Wins | None = None
 
 
@@ -37,17 +40,18 @@ def standing(record: SessionRecord) -> Standing:
         return Standing("The baseline leads", " ".join([why_keep(record), *_ranking(record)]))
     advice, wins = search_advice(record), None
     expected = expected_wins(record)
-    odds = f"It should win {expected} of 10 blind pairs against the baseline"
+    odds = f"It should win {expected} of {PAIRS} blind pairs"
     if advice.win_range:
         low, high = advice.win_range
-        wins = Wins(expected, min(floor(10 * low), expected), max(ceil(10 * high), expected))
+        wins = Wins(expected, min(floor(PAIRS * low), expected), max(ceil(PAIRS * high), expected))
         odds += f" (likely range {wins.low} to {wins.high})"
     odds += ", in the ear with the clearer change." if plan.ear_by_ear else "."
     change = difference(record, plan.prescribed, record.personalised)
-    is_kept = verdict(record) == KEEP
+    unclear = f"Nothing is clearly better than the baseline{'' if belief.done else ' so far'}"
     return Standing(
-        "No setting is clearly better than the baseline" if is_kept else "A new setting leads",
-        " ".join([f"Leading setting: {change[0].lower()}{change[1:]}", odds, *_ranking(record)]),
+        unclear if verdict(record) == KEEP else "A new setting leads",
+        " ".join([f"Leading setting: {change[0].lower()}{change[1:]}", *_ranking(record)]),
+        odds,
         wins,
     )
 

@@ -1,12 +1,15 @@
 """The targets as the tables that the window, the report and each file show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from pairfit.prescribing.measures import MEASURES, MeasureName
 from pairfit.records.advice.output_limit import needs_measuring
+from pairfit.records.advice.plain_words import LEAST_TONE_DB, LEVELS
 from pairfit.records.advice.targets import (
     Miss,
     Targets,
@@ -19,7 +22,7 @@ from pairfit.records.advice.targets import (
 from pairfit.records.record import SessionRecord
 from pairfit.sound.bands import SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import Fitting
-from pairfit.sound.speech_gain import FREQUENCIES_HZ, IN_BANDS
+from pairfit.sound.speech_gain import FREQUENCIES_HZ
 from pairfit.tables.numbers import number
 from pairfit.tables.writing import Cell
 from pairfit.units import EARS, RIGHT_FIRST, Ear
@@ -144,32 +147,31 @@ def target_tables(record: SessionRecord) -> TargetTables:
 class EarView:
     """One ear's setting against its baseline, with the numbers of the targets for the aid."""
 
-    gains_db: dict[str, WholeDb]
+    gains_db: dict[str, WholeDb] = field(compare=False)
     """Of "baseline", if it differs, and of the setting under the ear's name. For `gain_chart`."""
     rows: dict[str, list[str]]
     """A cell for each band, with any change in brackets."""
+    noticed: list[tuple[int, int]]
+    """The row and band of each gain whose change is large enough to hear."""
 
 
 def both_ears(record: SessionRecord, before: Fitting, after: Fitting) -> dict[Ear, EarView]:
     """The aided ears, right first."""
-    before_db, after_db = (
-        Targets(record, each).table("insertion")[..., IN_BANDS] for each in (before, after)
-    )
+    before_db, after_db = (Targets(record, each).in_bands_db for each in (before, after))
     unlimited_db = band_gains_db(record, {"before": before, "after": after})
     changes_db = unlimited_db["after"] - unlimited_db["before"]
     views = {}
     for ear in (ear for ear in RIGHT_FIRST if ear in record.plan.aided_ears):
         at = RIGHT_FIRST[ear]
         rows = {
-            name: list(map(_with_change, gains_db, by_db))
-            for name, gains_db, by_db in zip(
-                SPEECH_NAMES, after_db[at], changes_db[at], strict=True
-            )
+            f"{name.title()} speech": list(map(_with_change, gains_db, by_db))
+            for name, gains_db, by_db in zip(LEVELS, after_db[at], changes_db[at], strict=True)
         }
         old, new = (each.ratios[at].round(1) for each in (before, after))
-        rows["Compression ratio"] = list(map(partial(_with_change, decimals=1), new, new - old))
+        rows["Ratio"] = list(map(partial(_with_change, decimals=1), new, new - old))
+        noticed = list(map(tuple, np.argwhere(np.abs(changes_db[at]) >= LEAST_TONE_DB).tolist()))
         baseline = {} if before == after else {"baseline": before_db}
-        views[ear] = EarView({**baseline, ear: after_db}, rows)
+        views[ear] = EarView({**baseline, ear: after_db}, rows, noticed)
     return views
 
 
@@ -184,4 +186,8 @@ def miss_grid(miss: Miss) -> Grid:
         (curve.ear, names.get(curve.level_db_spl, f"{curve.level_db_spl:g} dB"), curve.values_db)
         for curve in miss.curves
     )
-    return Grid(f"Achieved less target, in dB: {MEASURES[miss.measure].title}", lines, signed=True)
+    return Grid(
+        f"How far the aid is above its target, in dB: {MEASURES[miss.measure].title}",
+        lines,
+        signed=True,
+    )

@@ -46,6 +46,11 @@ class Targets:
         offsets_db = [measure.offset_db(level, FREQUENCIES_HZ) for level in np.ravel(levels_db_spl)]
         return np.asarray(np.rint(gains_db) + np.rint(offsets_db), dtype=int)
 
+    @property
+    def in_bands_db(self) -> WholeDb:
+        """Insertion gains at the one frequency that stands for each band."""
+        return self.table("insertion")[..., IN_BANDS]
+
     def greatest_output_db_spl(self, kind: MeasureName) -> WholeDb:
         """For a tone, shaped (ear, frequency), and rounded down. Empty if it needs measuring."""
         if needs_measuring(self.record):
@@ -59,9 +64,9 @@ def advised(record: SessionRecord) -> Targets:
 
 
 def band_gains_db(record: SessionRecord, fittings: Mapping[str, Fitting]) -> dict[str, WholeDb]:
-    """Of each fitting, at the one frequency that stands for each band."""
+    """Of each fitting, without the limiter: for the differences between them."""
     return {
-        name: Targets(record, fitting, limited=False).table("insertion")[..., IN_BANDS]
+        name: Targets(record, fitting, limited=False).in_bands_db
         for name, fitting in fittings.items()
     }
 

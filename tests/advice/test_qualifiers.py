@@ -1,0 +1,56 @@
+"""What qualifies the advice, and which remedy each offers."""
+
+from dataclasses import replace
+
+import pytest
+
+from pairfit.loudness.reports import Press
+from pairfit.records.advice.qualifiers import qualifiers
+from pairfit.records.advice.target_tables import both_ears, target_tables
+from pairfit.search.belief import Advice
+from pairfit.sound.speech_gain import IN_BANDS
+from tests.records.sessions import ASSUMED, checked, searched
+
+
+def remedies(record):
+    return [each.remedy for each in qualifiers(record) if each.remedy]
+
+
+def kept(win_share):
+    record = searched()
+    advice = Advice(record.plan.prescribed, win_share, "keep the baseline")
+    return replace(record, belief=replace(record.belief, advice=advice))
+
+
+@pytest.mark.parametrize(
+    ("make", "expected"),
+    [
+        (searched, ["check"]),
+        (lambda: checked(whole=False), []),
+        (lambda: checked(wins=(18, 12), whole=False), []),
+        (lambda: kept(0.75), ["check"]),
+        (lambda: kept(0.55), []),
+        (lambda: searched(calibration=ASSUMED), ["check", "calibrate"]),
+    ],
+)
+def test_a_check_is_offered_only_where_it_could_tell_more(make, expected):
+    assert remedies(make()) == expected
+
+
+def test_comfort_comes_first():
+    final = searched().personalised.adjusted(1, [[0] * 5, [2] * 5])
+    record = replace(searched(calibration=ASSUMED), by_hand=final, too_loud=(Press(final, 75),))
+    assert remedies(record) == ["adjust", "discomfort", "calibrate"]
+
+
+def test_each_ear_shows_the_numbers_of_the_targets_even_under_the_limiter():
+    final = searched().plan.prescribed.adjusted([[1] * 5, [2] * 5], [[12] * 5, [-3, 0, 0, 4, 4]])
+    plan = replace(searched().plan, newer_ceiling_db_spl=(90, 110))
+    record = replace(searched(), plan=plan, by_hand=final)
+    tables = target_tables(record)
+    rows = tables.targets["insertion"].rows_with(tables.changes)
+    shown = both_ears(record, plan.prescribed, final)
+    assert list(shown) == ["right", "left"]
+    for ear, view in shown.items():
+        targets = [[cells[at] for at in IN_BANDS] for e, _, *cells in rows if e == ear.title()]
+        assert list(view.rows.values())[:3] == targets
