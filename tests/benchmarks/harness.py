@@ -1,8 +1,10 @@
 """What the benchmarks share."""
 
+import os
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 
 SHARED = Path(__file__).parents[3] / "shared"
@@ -10,7 +12,7 @@ SHARED = Path(__file__).parents[3] / "shared"
 
 def table(title, header, rows):
     print(f"\n### {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
 
 
@@ -18,6 +20,11 @@ def cpu_seconds(work):
     start = time.process_time()
     work()
     return time.process_time() - start
+
+
+def as_a_user(home):
+    """The environment of a command. A user's Python keeps its bytecode."""
+    return os.environ | {"PAIRFIT_HOME": str(home), "PYTHONDONTWRITEBYTECODE": ""}
 
 
 @contextmanager
