@@ -28,7 +28,11 @@ EXTRAS = {
     "--test": "opensmile,neural,test",
     "--bundle": "opensmile,test,bundle",
 }
-SLOW_TO_COMPILE = ("numba", "scipy.signal", "pyqtgraph", "pairfit_app.application")
+# The first start would otherwise wait while Python compiles its modules, and numba the compressor.
+FIRST_LOADING = (
+    "from pairfit.session.background.learner import warm_up; warm_up(); "
+    "import pairfit_app.cli, pairfit_app.application"
+)
 
 # What PortAudio and Qt load, and the Debian package that holds it.
 LIBRARIES = {
@@ -123,7 +127,7 @@ def install_packages(extras: str) -> None:
     pip = [str(SCRIPTS / "python"), "-m", "pip", "install", "--quiet", "--constraint", str(PINS)]
     # Most of the libraries' modules are never used, so only those that load here are compiled.
     _require([*pip, "--no-compile", "--editable", f".[{extras}]"])
-    loading = [str(SCRIPTS / "python"), "-c", f"import {', '.join(SLOW_TO_COMPILE)}"]
+    loading = [str(SCRIPTS / "python"), "-c", FIRST_LOADING]
     subprocess.call(loading, stderr=subprocess.DEVNULL)  # Qt may still lack its system libraries.
     for stamp in stamps:
         stamp.write_text(digest)

@@ -106,3 +106,10 @@ def test_a_wide_plan_of_format_1_goes_on_within_its_ranges():
         assert np.abs(fitting.soft_gains_db - SUBJECT.soft_gains_db).max() <= 5 + 1e-9
         assert (SUBJECT.ratios <= fitting.ratios).all()
         assert (fitting.ratios <= 4 * SUBJECT.ratios + 1e-9).all()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("method", ["mlirl", "adaptive"])
+def test_where_the_limits_leave_one_setting_it_is_the_advice(method):
+    belief = resume_search(SUBJECT, SearchPlan(method, scales=(1,)), ()).belief()
+    assert (belief.best, belief.advice.fitting, belief.confidence) == (SUBJECT, SUBJECT, 0)

@@ -59,7 +59,10 @@ def open_application(
         typer.echo(f"pairfit {VERSION}")
         raise typer.Exit
     if context.invoked_subcommand is None:
+        gc.disable()  # It would take a tenth of the start. The window's `Collector` takes over.
         try:
+            # First, because PySide reads the source of every module that is loaded after it.
+            import pairfit.session.controller  # noqa: F401
             from pairfit_app.application import run
         except ImportError as error:
             raise PairfitError(f"A library that the windows need is missing: {error}") from error

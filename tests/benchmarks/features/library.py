@@ -1,9 +1,11 @@
 """Each feature through Python, once loaded, at the usual size and at ten times that."""
 
-import tracemalloc
 from dataclasses import replace
 from functools import partial
 from shutil import copytree
+from threading import Event, Thread
+
+import psutil
 
 import pairfit
 from pairfit.hearing.files import read_audiograms
@@ -120,26 +122,31 @@ FEATURES = {
 }
 
 
-def peak_megabytes(work):
-    """Of what Python and numpy allocate. Tracing that is slow, so it has a run of its own."""
-    tracemalloc.start()
-    work()
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return peak / 2**20
+def cost(work):
+    """CPU seconds, and the most that the process grew."""
+    process, stop = psutil.Process(), Event()
+    sizes = [process.memory_info().rss]
+
+    def watch():
+        while not stop.wait(0.005):
+            sizes.append(process.memory_info().rss)
+
+    Thread(target=watch, daemon=True).start()
+    cpu_s = cpu_seconds(work)
+    stop.set()
+    return f"{cpu_s:.2f}", f"{(max(sizes) - sizes[0]) / 2**20:.0f}"
 
 
 def row(title, sizes):
     prepare = FEATURES[title]
     prepare(sizes[0])()  # Loads the libraries.
-    times = [f"{cpu_seconds(prepare(inputs)):.2f}" for inputs in sizes]
-    peaks = [f"{peak_megabytes(prepare(inputs)):.0f}" for inputs in sizes]
-    return [title, " → ".join(times), " → ".join(peaks)]
+    costs = [cost(prepare(inputs)) for inputs in sizes]
+    return [title, *map(" → ".join, zip(*costs, strict=True))]
 
 
 def main():
     with at_each_size(FEATURES) as (sizes, titles):
-        header = ["Feature", "CPU seconds", "Peak MB"]
+        header = ["Feature", "CPU seconds", "Peak growth, MB"]
         table("The usual size → ten times it", header, (row(title, sizes) for title in titles))
 
 

@@ -64,8 +64,12 @@ def usable_models() -> dict[str, str]:
 
 
 def warm_up() -> None:
-    """Load the predictor while the worker is idle, so that the first forecast comes sooner."""
+    """Load the predictor while the worker is idle, so that the first forecast comes sooner.
+
+    The first time on a computer this compiles the compressor, for the sound process too.
+    """
     import_module("pairfit.intelligibility.curves")
+    import_module("pairfit.sound.loop").compile_loop()
 
 
 class Learner:
