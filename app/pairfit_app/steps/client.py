@@ -197,8 +197,8 @@ class ClientStep(Panel):
         self.model.clear()
         self._look_for_last_visit()
         self.editor.set_audiogram(audiogram, tested_on)
-        self._set_aid(Aid())
         self.prescription.clear()
+        self._set_aid(Aid())
         self.prescription.set_audiogram(audiogram)
         self.edited = False
 
@@ -244,8 +244,8 @@ class ClientStep(Panel):
         code = self.code.text().strip()
 
         def ask(client: Client | None) -> None:
-            if client is None:
-                self.editor.use(found)
+            if client is None or self._shows_example:
+                self._take(found, is_same_client=client is None)
                 return
             dialog = WhoseAudiogramDialog(self, self.backend, client, found.label)
             dialog.chosen.connect(partial(self._take, found))
@@ -285,6 +285,7 @@ class ClientStep(Panel):
         self.edited, audiogram = True, None
         if self.prescription.source == EXAMPLE_SOURCE and self.aid.aid is None:
             self._set_aid(Aid())  # An example that is typed over has become a real client.
+            self._known.clear()
         with suppress(InputError):
             audiogram = self.editor.audiogram()
         self.prescription.set_audiogram(audiogram, edited=True)

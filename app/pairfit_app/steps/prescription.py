@@ -85,6 +85,7 @@ class PrescriptionPicker(QWidget):
         self._choose(source=plan.source, given=(plan.source, fit), edited=False)
 
     def clear(self) -> None:
+        self._audiogram = None
         self._set_dynamics(Fitting(0, 1))
         self._choose(source=self._usual, given=None)
 

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from PySide6.QtTest import QTest
 
-from pairfit.hearing.examples import EXAMPLES
+from pairfit.hearing.examples import EXAMPLES, FIRST_EXAMPLE
 from pairfit.hearing.found import Found
 from pairfit.records.database import default_path
 from pairfit.records.safekeeping.backups import backups_of, check_and_back_up
@@ -15,6 +15,7 @@ from pairfit.records.store import Store
 from pairfit_app import application, caretaker
 from pairfit_app.controls import notes
 from pairfit_app.dialogs import records
+from pairfit_app.sidebar import CLIENT
 from tests.app.driver import wait
 from tests.records.damage import fill, zeroed
 
@@ -23,7 +24,10 @@ IMPORTED = Found("Meier, Anna", date(2021, 3, 4), EXAMPLES[4].audiogram)
 
 @pytest.fixture
 def app(app):
-    wait(app.window.client.code.text)
+    """With a client open whose audiogram is stored."""
+    app.click(app.enter_client("first", EXAMPLES[0].audiogram).go_on)
+    app.do(lambda controller: controller.delete_client(FIRST_EXAMPLE.code))
+    app.step(CLIENT)
     return app
 
 

@@ -7,8 +7,9 @@ from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from pairfit import Audiogram
+from pairfit import Aid, Audiogram
 from pairfit.hearing.examples import EXAMPLES
+from pairfit.hearing.found import Found
 from pairfit_app.sidebar import CLIENT, SOUND
 from tests.app.driver import pause, wait
 from tests.hearing.reference import SKI_SLOPE
@@ -47,6 +48,14 @@ def test_a_client_is_entered_from_first_launch_without_a_click(app):
         left={250: 35, 2000: 60}, right={250: 20, 500: 25, 1000: 30, 2000: 45}
     )
     assert record.plan.aid is not None
+
+
+def test_an_import_replaces_the_example_unasked(app):
+    client, audiogram = app.window.client, Audiogram(MODERATE, SKI_SLOPE)
+    client.editor.offer(Found("Lee, Ann", date(2021, 3, 4), audiogram))
+    wait(client.editor.date.text)
+    assert (client.code.text(), app.view.record) == ("", None)
+    assert (client.editor.audiogram(), client.aid.aid) == (audiogram, Aid())
 
 
 def test_the_sidebar_names_the_client_as_text_and_ticks_what_is_done(app):
