@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pairfit.errors import InputError, StoreError
+from pairfit.outcomes.digits import DigitThreshold
 from pairfit.playback.calibration import Calibration
 from pairfit.records.database import DamagedStoreError, default_path
 from pairfit.records.safekeeping.transfer import (
@@ -147,6 +148,22 @@ def test_a_session_that_went_on_elsewhere_extends_or_joins_this_one(store):
     )
     assert [import_session(store, parted), import_session(store, parted)] == [True, False]
     assert len(store.sessions()) == 2
+
+
+def test_a_copy_that_went_further_takes_nothing_away_that_was_entered_here(store):
+    here = started(store)
+    there = Session(Store(), here.record)
+    answer_pairs(there, 1)
+    typed = DigitThreshold(-5, "the clinic's digits", -10)
+    here.update(typed_threshold=typed)
+    assert import_session(store, there.record)
+    assert store.load(here.record.id) == replace(there.record, typed_threshold=typed)
+
+    final = PLAN.prescribed.adjusted(gain_changes_db=-2)
+    Session(store, store.load(here.record.id)).set_final(final)
+    answer_pairs(there, 1)
+    assert [import_session(store, there.record) for _ in range(2)] == [True, False]
+    assert {store.load(each.id).by_hand for each in store.sessions()} == {final, None}
 
 
 ANSWERER = """

@@ -5,12 +5,16 @@ import sqlite3
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import Any, Self, TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from pairfit.errors import StoreError
 from pairfit.home import home
+
+T = TypeVar("T")
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"pfit")
@@ -60,6 +64,78 @@ _PRAGMAS = ("foreign_keys = ON", "synchronous = EXTRA", "fullfsync = ON", "secur
 
 class DamagedStoreError(StoreError):
     """The file, or a part of it, is not what pairfit wrote."""
+
+
+class Database:
+    """An open file. Its faults become errors in plain words, and damage is remembered."""
+
+    def __init__(self, path: Path | None, db: sqlite3.Connection) -> None:
+        self.path = path
+        self.is_damaged = False
+        """Whether damage has been met since the file was opened."""
+        self._db = db
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def released(self) -> Iterator[None]:
+        """Let go of the file, so that another can take its place."""
+        self._db.close()
+        try:
+            yield
+        finally:
+            self._db = connect(self.path)
+        self.is_damaged = False
+
+    def copy_to(self, path: Path) -> None:
+        with self._transaction() as db:
+            copy_into(db, path)
+
+    def has_session(self, session_id: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM sessions WHERE id = ?", session_id))
+
+    def texts_with(self, word: str) -> list[str]:
+        """Every stored session and setting in which the word stands, as JSON."""
+        rows = self._rows(
+            "SELECT record FROM sessions WHERE instr(record, ?1)"
+            " UNION ALL SELECT value FROM settings WHERE instr(value, ?1)",
+            word,
+        )
+        return [text for (text,) in rows]
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        try:
+            with explained(self.path):
+                yield
+        except DamagedStoreError:
+            self.is_damaged = True
+            raise
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._watched(), self._db:
+            yield self._db
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._transaction() as db:
+            return db.execute(query, values).fetchall()
+
+    def _parse(self, kind: type[T], text: str) -> T:
+        with self._watched():
+            value: T = _adapter(kind).validate_json(text)  # type: ignore[arg-type]
+        return value
+
+
+def as_json(value: object) -> str:
+    return _adapter(type(value)).dump_json(value).decode()  # type: ignore[arg-type]
 
 
 def default_path() -> Path:
@@ -166,3 +242,8 @@ def _format_version(db: sqlite3.Connection, path: Path | None) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     require_known_version(version, path)
     return version
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

@@ -17,6 +17,10 @@ from pairfit.records.report.letterhead import Letterhead
 T = TypeVar("T")
 
 PROTOCOLS = "protocol/"
+CALIBRATIONS = "calibration/"
+
+StoredSetting = tuple[str | None, str, str]
+"""The code of its client, if it has one; its name; and its value as JSON."""
 
 
 @dataclass(frozen=True)
@@ -45,13 +49,17 @@ CLINICIAN = Setting("clinician", str)
 LAYOUTS = Setting("table layouts", Remembered)
 
 
+def calibration_of(device: Device) -> Setting[Calibration]:
+    return Setting(f"{CALIBRATIONS}{device.host_api}/{device.name}", Calibration)
+
+
 def protocol_named(name: str) -> Setting[Outline]:
     return Setting(f"{PROTOCOLS}{folded(name)}", Outline)
 
 
 def kind_named(name: str) -> type[Any]:
     """What a stored setting must be. Those of a device have its name after a slash."""
-    if name.startswith(("calibration/", "level check/")):
+    if name.startswith((CALIBRATIONS, "level check/")):
         return Calibration
     if name.startswith(PROTOCOLS):
         return Outline

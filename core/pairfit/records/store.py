@@ -3,33 +3,29 @@
 import sqlite3
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
-
-from pydantic import TypeAdapter
+from typing import Literal, TypeVar
 
 from pairfit.arguments import checked
-from pairfit.errors import InputError, StoreError
+from pairfit.errors import InputError, StoreError, require_name
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.loudness.reports import Reports
 from pairfit.playback.calibration import Calibration
 from pairfit.playback.device import Device
-from pairfit.records.database import DamagedStoreError, connect, copy_into, explained, folded
+from pairfit.records.database import DamagedStoreError, Database, as_json, connect, folded
 from pairfit.records.protocol import Assignment, Outline
-from pairfit.records.record import SessionRecord, require_name
+from pairfit.records.record import SessionRecord
 from pairfit.records.safekeeping import backups
-from pairfit.records.settings import PROTOCOLS, REPORTS, Setting, kind_named
+from pairfit.records.settings import PROTOCOLS, REPORTS, Setting, StoredSetting, calibration_of
 from pairfit.records.trials import Trial
 from pairfit.records.visit import reports_in, with_newest_audiogram, with_reports
 
 T = TypeVar("T")
 
 MOST_CLIENTS_LISTED = 200
-_CALIBRATION = "calibration/"
 
 
 @checked
@@ -54,38 +50,21 @@ class SessionSummary:
 
 
 @checked
-class Store:
+class Store(Database):
     """Every method is one transaction, on the disk when it returns. Use one thread at a time."""
 
     def __init__(self, path: Path | str | None = None, *, create: bool = True) -> None:
         """Without a path, the records last only as long as this object."""
-        self.path = None if path is None else Path(path)
+        path = None if path is None else Path(path)
+        super().__init__(path, connect(path, create=create))
         self._is_closed = False
         self.unsaved_reports: dict[str, Reports] = {}
-        self.is_damaged = False
-        """Whether damage has been met since the file was opened."""
-        self._db = connect(self.path, create=create)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
-        self._save_reports()
-        self._db.close()
+        with suppress(StoreError):
+            self.save_reports()
+        super().close()
         self._is_closed = True
-
-    @contextmanager
-    def released(self) -> Iterator[None]:
-        """Let go of the file, so that another can take its place."""
-        self._db.close()
-        try:
-            yield
-        finally:
-            self._db = connect(self.path)
-        self.is_damaged = False
 
     @checked
     def clients(self, text: str = "", limit: int = MOST_CLIENTS_LISTED) -> list[Client]:
@@ -159,7 +138,7 @@ class Store:
 
     def correct_audiogram_date(self, code: str, tested_on: date, audiogram: Audiogram) -> None:
         query = "UPDATE audiograms SET tested_on = ? WHERE client = ? AND audiogram = ?"
-        self._rows(query, tested_on.isoformat(), self.stored_code(code), _json(audiogram))
+        self._rows(query, tested_on.isoformat(), self.stored_code(code), as_json(audiogram))
 
     def delete_audiogram(self, code: str, audiogram: Audiogram) -> None:
         """A session that was fitted to it would add it again: see `corrections`."""
@@ -183,15 +162,9 @@ class Store:
         )
         return [SessionSummary(self._parse(datetime, f'"{at}"'), *rest) for at, *rest in rows]
 
-    def has_session(self, session_id: str) -> bool:
-        return bool(self._rows("SELECT 1 FROM sessions WHERE id = ?", session_id))
-
     @checked
     def load(self, session_id: str, *, trials: bool = True) -> SessionRecord:
-        rows = self._rows("SELECT record FROM sessions WHERE id = ?", session_id)
-        if not rows:
-            raise InputError(f"There is no session {session_id}.")
-        record = self.up_to_date(self._parse(SessionRecord, rows[0][0]))
+        record = self.up_to_date(self._parse(SessionRecord, self._of_session(session_id, "record")))
         if not trials:
             return record
         rows = self._rows("SELECT trial FROM trials WHERE session = ? ORDER BY number", session_id)
@@ -217,7 +190,7 @@ class Store:
                 (
                     *(record.id, code, record.started_at.isoformat()),
                     *(plan.program, plan.search.kind.name, len(record.trials_of(None))),
-                    _json(replace(record, trials=())),
+                    as_json(replace(record, trials=())),
                 ),
             )
             count = len(record.trials)
@@ -226,27 +199,27 @@ class Store:
             (stored,) = db.execute(query, (record.id,)).fetchone()
             db.executemany(
                 "INSERT INTO trials VALUES (?, ?, ?)",
-                ((record.id, at, _json(record.trials[at])) for at in range(stored, count)),
+                ((record.id, at, as_json(record.trials[at])) for at in range(stored, count)),
             )
 
     def refile(self, record: SessionRecord) -> None:
         """Give a stored session to the client that its record now names."""
         code = self.stored_code(record.client)
-        self._rows("INSERT OR IGNORE INTO clients VALUES (?, '', '')", code)
         self.add_reports(code, reports_in(record))
 
         def change(db: sqlite3.Connection) -> None:
             _add_client(db, code)
             db.execute(
                 "UPDATE sessions SET client = ?, record = ? WHERE id = ?",
-                (code, _json(replace(record, trials=())), record.id),
+                (code, as_json(replace(record, trials=())), record.id),
             )
 
-        self._erase(self._client_of(record.id), change)
+        self._erase(self._of_session(record.id, "client"), change)
 
     def delete_session(self, session_id: str) -> None:
         query = "DELETE FROM sessions WHERE id = ?"
-        self._erase(self._client_of(session_id), lambda db: db.execute(query, (session_id,)))
+        code = self._of_session(session_id, "client")
+        self._erase(code, lambda db: db.execute(query, (session_id,)))
 
     def delete_unused_sessions(self, code: str, keep: str) -> None:
         """Those that hold nothing that anyone entered."""
@@ -275,28 +248,28 @@ class Store:
             if client is None:
                 db.execute("DELETE FROM settings WHERE name = ?", (setting.name,))
                 if value is not None:
-                    db.execute("INSERT INTO settings VALUES (?, ?)", (setting.name, _json(value)))
+                    db.execute("INSERT INTO settings VALUES (?, ?)", (setting.name, as_json(value)))
                 return
             key = client, setting.name
             db.execute("DELETE FROM client_settings WHERE client = ? AND name = ?", key)
             if value is not None:
                 _add_client(db, client)
-                db.execute("INSERT INTO client_settings VALUES (?, ?, ?)", (*key, _json(value)))
+                db.execute("INSERT INTO client_settings VALUES (?, ?, ?)", (*key, as_json(value)))
 
     def calibration(self, device: Device, client: str | None = None) -> Calibration | None:
-        return self.recall(_calibration_of(device), client)
+        return self.recall(calibration_of(device), client)
 
     def save_calibration(
         self, device: Device, calibration: Calibration | None, client: str | None = None
     ) -> None:
-        self.remember(_calibration_of(device), calibration, client)
+        self.remember(calibration_of(device), calibration, client)
 
     def calibrations(self, device: Device) -> list[Calibration]:
         """Every one of a device, whoever's it is."""
         rows = self._rows(
             "SELECT value FROM settings WHERE name = ?1"
             " UNION ALL SELECT value FROM client_settings WHERE name = ?1",
-            _calibration_of(device).name,
+            calibration_of(device).name,
         )
         return [self._parse(Calibration, text) for (text,) in rows]
 
@@ -325,7 +298,14 @@ class Store:
         """They take effect at once. If the disk is full, they are stored when there is room."""
         if reports != self.reports(client):
             self.unsaved_reports[self.stored_code(client)] = reports
-        self._save_reports()
+        with suppress(StoreError):
+            self.save_reports()
+
+    def save_reports(self) -> None:
+        """Store those that a full disk held up."""
+        for client, reports in list(self.unsaved_reports.items()):
+            self.remember(REPORTS, reports, client)
+            del self.unsaved_reports[client]
 
     def add_reports(self, client: str, reports: Reports) -> None:
         """Those that are new here. This never ends a press, nor brings one back."""
@@ -340,36 +320,19 @@ class Store:
         newest = self.audiograms(record.client, limit=1)
         return with_newest_audiogram(record, newest[0][1]) if newest else record
 
-    def add_settings_from(self, other: "Store", *, calibrations: bool) -> None:
-        """Take the settings that this store lacks, and that are not damaged."""
-        query = "SELECT NULL, * FROM settings UNION ALL SELECT * FROM client_settings"
-        for client, name, text in other._rows(query):
-            try:
-                value = other._parse(kind_named(name), text)
-            except DamagedStoreError:
-                continue
+    def add_settings(self, stored: Iterable[StoredSetting]) -> None:
+        """Those that this store lacks. Reports of loudness join those that it has."""
+        for client, name, text in stored:
             if client and name == REPORTS.name:
-                self.add_reports(client, value)
-            elif name.startswith(_CALIBRATION) and not calibrations:
-                continue
+                self.add_reports(client, self._parse(Reports, text))
             elif client:
                 values = self.stored_code(client), name, text
                 self._rows("INSERT OR IGNORE INTO client_settings VALUES (?, ?, ?)", *values)
             else:
                 self._rows("INSERT OR IGNORE INTO settings VALUES (?, ?)", name, text)
 
-    def copy_to(self, path: Path) -> None:
-        with self._transaction() as db:
-            copy_into(db, path)
-
-    def _save_reports(self) -> None:
-        with suppress(StoreError):
-            for client, reports in list(self.unsaved_reports.items()):
-                self.remember(REPORTS, reports, client)
-                del self.unsaved_reports[client]
-
-    def _client_of(self, session_id: str) -> str:
-        rows = self._rows("SELECT client FROM sessions WHERE id = ?", session_id)
+    def _of_session(self, session_id: str, column: Literal["client", "record"]) -> str:
+        rows = self._rows(f"SELECT {column} FROM sessions WHERE id = ?", session_id)
         if not rows:
             raise InputError(f"There is no session {session_id}.")
         return str(rows[0][0])
@@ -379,29 +342,6 @@ class Store:
         with backups.changed_copies(self.path, code, change), self._transaction() as db:
             change(db)
 
-    @contextmanager
-    def _watched(self) -> Iterator[None]:
-        try:
-            with explained(self.path):
-                yield
-        except DamagedStoreError:
-            self.is_damaged = True
-            raise
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._watched(), self._db:
-            yield self._db
-
-    def _rows(self, query: str, *values: object) -> list[Any]:
-        with self._transaction() as db:
-            return db.execute(query, values).fetchall()
-
-    def _parse(self, kind: type[T], text: str) -> T:
-        with self._watched():
-            value: T = _adapter(kind).validate_json(text)  # type: ignore[arg-type]
-        return value
-
 
 def _add_client(db: sqlite3.Connection, code: str) -> None:
     db.execute("INSERT OR IGNORE INTO clients VALUES (?, '', '')", (code,))
@@ -409,18 +349,5 @@ def _add_client(db: sqlite3.Connection, code: str) -> None:
 
 def _add_audiogram(db: sqlite3.Connection, code: str, day: date, audiogram: Audiogram) -> None:
     _add_client(db, code)
-    values = code, day.isoformat(), _json(audiogram)
+    values = code, day.isoformat(), as_json(audiogram)
     db.execute("INSERT OR IGNORE INTO audiograms VALUES (?, ?, ?)", values)
-
-
-def _calibration_of(device: Device) -> Setting[Calibration]:
-    return Setting(f"{_CALIBRATION}{device.host_api}/{device.name}", Calibration)
-
-
-def _json(value: object) -> str:
-    return _adapter(type(value)).dump_json(value).decode()  # type: ignore[arg-type]
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)

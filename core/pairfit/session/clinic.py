@@ -17,11 +17,10 @@ from pairfit.records.advice.comparison import Comparison, compare
 from pairfit.records.database import DamagedStoreError
 from pairfit.records.record import SessionRecord
 from pairfit.records.safekeeping import backups, transfer
-from pairfit.records.settings import REPORTS
 from pairfit.records.store import Client, SessionSummary, Store
 
 NoteKey = tuple[Literal["client", "session", "loudness"], str]
-"""With the client's code or the session's id."""
+"""With the client's code or the session's id. Everyone's loudness waits under one key."""
 
 
 @dataclass(frozen=True)
@@ -78,14 +77,9 @@ class Clinic:
 
     def save_what_waits(self) -> None:
         """Notes, and reports of loudness, that a full disk held up."""
-        for client in self._store.unsaved_reports:
-            self.notes.keep_trying(("loudness", client), partial(self._save_reports, client))
+        if self._store.unsaved_reports:
+            self.notes.keep_trying(("loudness", ""), self._store.save_reports)
         self.notes.try_again()
-
-    def _save_reports(self, client: str) -> None:
-        if reports := self._store.unsaved_reports.get(client):
-            self._store.remember(REPORTS, reports, client)
-            del self._store.unsaved_reports[client]
 
     def compare(self, one_id: str, other_id: str) -> Comparison:
         return compare(self._store.load(one_id), self._store.load(other_id))

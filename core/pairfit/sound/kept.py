@@ -6,19 +6,29 @@ from pathlib import Path
 from pairfit.errors import InputError
 from pairfit.home import home
 
+PREFIX = "kept:"
 DIGEST_LENGTH = 16
+_DIGEST = rf"{PREFIX}(?P<digest>[0-9a-f]{{{DIGEST_LENGTH}}})/"
 _PART = r"[^/\\:]+(?<!\.)"
-_KEPT = re.compile(rf"kept:(?P<digest>[0-9a-f]{{{DIGEST_LENGTH}}})/(?P<name>{_PART}(/{_PART})?)")
+_KEPT = re.compile(rf"{_DIGEST}(?P<name>{_PART}(/{_PART})?)")
 
 
 def kept_name(digest: str, name: str) -> str:
-    return f"kept:{digest}/{name}"
+    return f"{PREFIX}{digest}/{name}"
+
+
+def digests_in(text: str) -> set[str]:
+    return set(re.findall(_DIGEST, text))
+
+
+def kept_folder(digest: str) -> Path:
+    return home() / "recordings" / digest
 
 
 def kept_path(source: str) -> Path | None:
     """Where it belongs on this computer, whether or not it is there. `None` for a plain path."""
     match = _KEPT.fullmatch(source)
-    return home() / "recordings" / match["digest"] / match["name"] if match else None
+    return kept_folder(match["digest"]) / match["name"] if match else None
 
 
 def own_path(source: str) -> Path:
@@ -27,6 +37,6 @@ def own_path(source: str) -> Path:
     if path and not path.exists():
         raise InputError(
             f"The recordings “{path.name}” came with a protocol, and are not on this computer. "
-            "Add that protocol under Tools, Protocols."
+            "Restore a backup that has them, or add that protocol under Tools, Protocols."
         )
     return path or Path(source)

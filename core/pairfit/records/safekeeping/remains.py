@@ -9,23 +9,22 @@ from pathlib import Path
 
 from pairfit.errors import InputError
 from pairfit.hearing.audiogram import Audiogram
-from pairfit.records.database import DamagedStoreError, connect, require_sound
+from pairfit.records.database import DamagedStoreError, Database, connect, require_sound
 from pairfit.records.record import SessionRecord
 from pairfit.records.safekeeping.salvage import salvaged
-from pairfit.records.store import Client, Store
+from pairfit.records.settings import CALIBRATIONS, StoredSetting, kind_named
+from pairfit.records.store import Client
 from pairfit.records.trials import Trial
 
 CUT_SHORT = "The records were damaged, and the later answers of this session were lost."
 
 
-class Remains(Store):
+class Remains(Database):
     """A file that may be damaged. It is only read, and whatever is unreadable is passed over."""
 
     def __init__(self, path: Path, *, damaged: bool = False) -> None:
-        super().__init__()
         self.was_damaged = damaged or not is_sound(path)
-        self._db.close()
-        self._db = salvaged(path) if self.was_damaged else connect(path, create=False)
+        super().__init__(path, salvaged(path) if self.was_damaged else connect(path, create=False))
 
     def readable_clients(self) -> Iterator[Client]:
         for row in self._rows("SELECT * FROM clients"):
@@ -37,6 +36,14 @@ class Remains(Store):
         for day, text in self._rows(query, code):
             with suppress(DamagedStoreError, ValueError):
                 yield date.fromisoformat(day), self._parse(Audiogram, text)
+
+    def readable_settings(self, *, calibrations: bool) -> Iterator[StoredSetting]:
+        query = "SELECT NULL, * FROM settings UNION ALL SELECT * FROM client_settings"
+        for client, name, text in self._rows(query):
+            if calibrations or not name.startswith(CALIBRATIONS):
+                with suppress(DamagedStoreError):
+                    self._parse(kind_named(name), text)
+                    yield client, name, text
 
     def session_ids(self) -> list[str]:
         """Also of those of which only answers are left."""

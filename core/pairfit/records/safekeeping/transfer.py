@@ -14,6 +14,7 @@ from pairfit.errors import InputError, StoreError
 from pairfit.records.database import DamagedStoreError, explained, folded
 from pairfit.records.record import SessionRecord
 from pairfit.records.safekeeping import backups
+from pairfit.records.safekeeping.recordings import add_recordings, restore_recordings
 from pairfit.records.safekeeping.remains import CUT_SHORT, Remains, is_sound, pieced_together
 from pairfit.records.settings import OPEN_SESSION
 from pairfit.records.store import Store
@@ -27,11 +28,20 @@ class Restored:
     unreadable: int = 0
     recovery: str = ""
     """What came of recovering the store, if it was damaged."""
+    missing_recordings: int = 0
+    """How many sets that came with a protocol are neither here nor whole in the backup."""
 
     def __str__(self) -> str:
-        damaged = f" Damaged and left out: {self.unreadable}." if self.unreadable else ""
-        added = f"Sessions added or extended: {self.added}. Calibrations are not restored."
-        return f"{self.recovery} {added}{damaged}".strip()
+        sentences = [self.recovery, f"Sessions added or extended: {self.added}."]
+        if self.unreadable:
+            sentences.append(f"Damaged and left out: {self.unreadable}.")
+        if self.missing_recordings:
+            sentences.append(
+                "Some protocols' recordings could not be restored. Restore another backup, or add "
+                "those protocols again from their files."
+            )
+        sentences.append("Calibrations are not restored: on a new computer, calibrate again.")
+        return " ".join(sentences).strip()
 
 
 @contextmanager
@@ -56,9 +66,10 @@ def back_up(store: Store, path: Path, *, replace: bool = False) -> None:
         raise InputError("That file is the records themselves. Choose another place.")
     with saving(path, replace=replace) as draft:
         store.copy_to(draft)
+        add_recordings(store, draft)
 
 
-def restore(store: Store, path: Path, *, calibrations: bool = False) -> Restored:
+def restore(store: Store, path: Path) -> Restored:
     """Add what a backup holds and the store lacks. Its calibrations may be another computer's.
 
     A damaged backup gives what it still holds, and a damaged store is recovered first.
@@ -68,7 +79,7 @@ def restore(store: Store, path: Path, *, calibrations: bool = False) -> Restored
             raise DamagedStoreError(f"{path} is damaged or holds no pairfit records.")
         recovery = mend(store) if store.path and not is_sound(store.path) else ""
         _add_clients(store, backup, merged_notes)
-        store.add_settings_from(backup, calibrations=calibrations)
+        store.add_settings(backup.readable_settings(calibrations=False))
         added = unreadable = 0
         for session_id in backup.session_ids():
             if (record := pieced_together(session_id, [backup])) and not _is_emptied(record):
@@ -76,7 +87,7 @@ def restore(store: Store, path: Path, *, calibrations: bool = False) -> Restored
             else:
                 unreadable += 1
     _forget_lost_session(store)
-    return Restored(added, unreadable, recovery)
+    return Restored(added, unreadable, recovery, restore_recordings(store, path))
 
 
 def import_session(store: Store, record: SessionRecord) -> bool:
@@ -96,19 +107,25 @@ def import_session(store: Store, record: SessionRecord) -> bool:
     if _have_parted(store, here, record):
         # The same copy always gets the same id, so that taking it in twice adds it once.
         return import_session(store, replace(record, id=uuid5(NAMESPACE_OID, record.id).hex))
-    further = record if len(record.trials) > len(here.trials) else here
-    notes = merged_notes(here.notes, record.notes)
-    if CUT_SHORT in notes and CUT_SHORT not in further.notes:
-        notes = notes.replace(CUT_SHORT, "").strip()
-    kept = ("achieved", "clinician", "aid_model", "tested_on")
-    either = {field: getattr(here, field) or getattr(record, field) for field in kept}
-    joined = replace(further, notes=notes, **either)
-    if len(here.trials) == len(record.trials):
-        joined = replace(joined, typed_threshold=here.typed_threshold or record.typed_threshold)
+    joined = _joined(here, record)
     if joined == here:
         return False
     store.save(joined)
     return True
+
+
+def _joined(here: SessionRecord, there: SessionRecord) -> SessionRecord:
+    """The copy that went further, with all that was entered by hand in either."""
+    further = there if len(there.trials) > len(here.trials) else here
+    notes = merged_notes(here.notes, there.notes)
+    if CUT_SHORT in notes and CUT_SHORT not in further.notes:
+        notes = notes.replace(CUT_SHORT, "").strip()
+    entered = ["achieved", "clinician", "aid_model", "tested_on"]
+    # A digit test replaces a threshold that was typed in before it.
+    if len(here.digit_runs) == len(there.digit_runs) and len(there.trials) >= len(here.trials):
+        entered.append("typed_threshold")
+    either = {field: getattr(here, field) or getattr(there, field) for field in entered}
+    return replace(further, notes=notes, **either)
 
 
 def merged_notes(ours: str, theirs: str) -> str:
@@ -163,7 +180,7 @@ def _gather(store: Store, sources: list[Remains]) -> str:
             store, source, lambda ours, theirs: theirs if theirs.startswith(ours) else ours
         )
         # A backup's calibration may have been replaced or removed since.
-        store.add_settings_from(source, calibrations=source is sources[0])
+        store.add_settings(source.readable_settings(calibrations=source is sources[0]))
     whole = cut_short = lost = 0
     current = {each for source in sources[:2] for each in source.session_ids()}
     for session_id in sorted({each for source in sources for each in source.session_ids()}):
@@ -203,14 +220,20 @@ def _add_clients(store: Store, source: Remains, merge: Callable[[str, str], str]
 
 def _have_parted(store: Store, here: SessionRecord, there: SessionRecord) -> bool:
     shared = min(len(here.trials), len(there.trials))
-    is_level = len(here.trials) == len(there.trials)
     return (
         store.stored_code(here.client) != store.stored_code(there.client)
         or here.trials[:shared] != there.trials[:shared]
-        # Nothing tells which of two final settings is the later.
-        or (is_level and there.by_hand is not None and there.by_hand != here.by_hand)
+        or _would_lose_a_final_setting(here, there)
         or len({here.achieved, there.achieved} - {None}) > 1
     )
+
+
+def _would_lose_a_final_setting(here: SessionRecord, there: SessionRecord) -> bool:
+    """Nothing tells which of two is the later, unless the other copy is an older one."""
+    if len(there.trials) < len(here.trials):
+        return False
+    dropped = there.by_hand if len(there.trials) == len(here.trials) else here.by_hand
+    return dropped is not None and here.by_hand != there.by_hand
 
 
 def _is_emptied(record: SessionRecord) -> bool:
