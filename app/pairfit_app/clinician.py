@@ -219,6 +219,7 @@ class ClinicianWindow(QMainWindow):
         step = CompareStep(self.backend)
         step.began.connect(self._began)
         step.listen.connect(self.listen_live)
+        step.needs_sound.connect(partial(self.go_to, SOUND))
         step.finished.connect(partial(self.go_to, CHECK))
         return step
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from pairfit.playback.messages import Connected, Heard, Playlist, Sounding
 from pairfit.playback.silent import SILENT_DEVICE
+from pairfit.session.device.calibrations import STRIDE_DB
 from pairfit.session.simulation import SimulatedClient
 from pairfit_app.backend import Backend
 from pairfit_app.clinician import ClinicianWindow
@@ -131,18 +132,26 @@ class Driver:
 
     def connect(self, device=SILENT_DEVICE.name):
         self.step(SOUND)
-        self.choose(self.window.sound.widget.devices, device)
+        self.choose(self.window.sound.widget.device.devices, device)
         wait(lambda: self.view.connection.status != "connecting")
         assert self.view.connection.status == "connected", self.view.connection.notice
 
     def check_level(self):
+        self.click(self.raise_level().comfortable)
+
+    def raise_level(self, to_db=0):
+        """Pass left and right, and go up to this step or the top. Gives the level check's card."""
         card = self.window.sound.widget.level_check
-        self.click(card.play)
+        if not self.view.sound_test:
+            self.click(card.play)
         while self.view.connection.sides:
             self.click(card.places[self.view.connection.sides[0]])
-        while wait(lambda: self.view.connection.step_heard) and self.view.connection.offset_db < 0:
-            self.click(card.louder)
-        self.click(card.comfortable)
+        while True:
+            state = wait(lambda: self.view.connection.step_heard and self.view.connection)
+            if state.is_at_top or state.offset_db >= to_db:
+                return card
+            is_far = state.sentence_heard and state.offset_db + STRIDE_DB <= to_db
+            self.click(card.louder if is_far else card.little_louder)
 
     @property
     def setup(self):

@@ -66,13 +66,7 @@ def test_a_client_who_is_comfortable_at_minus_6_db_goes_on(app):
     app.connect()
     measured = Calibration.measured(SILENT_DEVICE, -30, [[85], [85]], "free field")
     app.do(lambda controller: controller.calibrate(measured))
-    card = app.window.sound.widget.level_check
-    app.click(card.play)
-    while app.view.connection.sides:
-        app.click(card.places[app.view.connection.sides[0]])
-    while wait(lambda: app.view.connection.step_heard) and app.view.connection.offset_db < -6:
-        app.click(card.louder)
-    app.click(card.lower_baseline)
+    app.click(app.raise_level(to_db=-6).lower_baseline)
     app.check_level()
     plan = app.view.record.plan
     assert (app.window.step, plan.adjusted_from) == (COMPARE, before)

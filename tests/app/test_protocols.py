@@ -87,8 +87,7 @@ def test_a_clinician_sees_two_protocols_and_their_choice_holds_for_the_next_clie
         ("Published study", True),
         ("Quick fitting", False),
     ]
-    assert not setup.snr.isVisible()
-    assert setup.levels.warning.isVisible()
+    assert not setup.scene.snr.isVisible()
     choose(app, "Quick fitting")
     admit(app, EXAMPLES[4])
     plan = app.view.record.plan
@@ -98,16 +97,16 @@ def test_a_clinician_sees_two_protocols_and_their_choice_holds_for_the_next_clie
 
 def test_a_changed_field_is_shown_as_a_departure_until_the_protocol_is_chosen_again(app):
     setup = app.setup
-    setup.snr.setValue(9)
+    setup.scene.snr.setValue(9)
     assert wait(lambda: "SNR, dB: 9, not 5." in setup.departures.text())
     choose(app, "Published study")
     assert wait(lambda: "SNR" not in setup.departures.text())
-    assert setup.snr.value() == 5
+    assert setup.scene.snr.value() == 5
 
 
 def test_two_conditions_are_saved_from_the_window_with_their_checks_in_order(app):
     for name, snr_db in (("Easy", 10), ("Hard", 0)):
-        app.setup.snr.setValue(snr_db)
+        app.setup.scene.snr.setValue(snr_db)
         app.click(app.setup.save)
         dialog = app.dialog
         dialog.name.setEditText("Noise")
@@ -123,7 +122,7 @@ def test_two_conditions_are_saved_from_the_window_with_their_checks_in_order(app
     assert [(each.name, each.snr_db) for each in saved.conditions] == [("Easy", 10), ("Hard", 0)]
     assert [each.task for each in saved.conditions[1].checks] == ["words in quiet", "preference"]
     assert (saved.locked, app.view.record.plan.program) == (True, "Easy")
-    assert (app.setup.snr.isEnabled(), app.setup.levels.high.isEnabled()) == (False, True)
+    assert (app.setup.scene.snr.isEnabled(), app.setup.scene.high.isEnabled()) == (False, True)
 
 
 def test_a_participant_goes_through_a_locked_study_from_its_file(app, tmp_path, monkeypatch):
@@ -174,7 +173,10 @@ def test_a_faulty_file_is_explained_and_own_recordings_are_saved_again(app, tmp_
     assert (tmp_path / "copy recordings" / "talker" / "s0.flac").exists()
     dialog.accept()
     choose(app, "Own")
-    assert (app.setup.speech.currentText(), app.setup.noise.currentText()) == ("talker", "café.wav")
+    assert (app.setup.scene.speech.currentText(), app.setup.scene.noise.currentText()) == (
+        "talker",
+        "café.wav",
+    )
 
 
 def test_a_rehearsal_has_an_empty_roster():

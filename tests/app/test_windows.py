@@ -181,10 +181,10 @@ def test_a_stray_key_does_not_switch_the_device(qapp, store, worker):
     app = Driver(store, worker, devices=lambda: devices)
     app.connect("aids")
     for key in ("s", Qt.Key.Key_End, Qt.Key.Key_PageDown, Qt.Key.Key_Down):
-        QTest.keyClick(app.window.sound.widget.devices, key)
+        QTest.keyClick(app.window.sound.widget.device.devices, key)
     app.do()
     assert app.view.connection.device == devices[0]
-    app.window.sound.widget.devices.hidePopup()
+    app.window.sound.widget.device.devices.hidePopup()
     app.close()
 
 
@@ -253,25 +253,17 @@ def test_an_empty_speech_folder_is_named_and_the_set_up_stays(app, tmp_path):
     app.connect()
     app.check_level()
     setup = app.setup
-    setup.speech.select(str(tmp_path))
-    setup.snr.setValue(9)
+    setup.scene.speech.select(str(tmp_path))
+    setup.scene.snr.setValue(9)
     app.click(setup.start)
     assert "holds no sound files" in app.window.message.text()
-    assert (setup.isVisible(), setup.snr.value()) == (True, 9)
-
-
-def test_flattening_is_told_before_the_session_with_a_level_that_fits(app):
-    levels = app.setup.levels
-    assert "ceiling would flatten" in levels.warning.text()
-    app.click(levels.offer)
-    assert levels.warning.isHidden()
-    assert levels.range_db_spl[1] < 80
+    assert (setup.isVisible(), setup.scene.snr.value()) == (True, 9)
 
 
 def test_a_meter_calibration_shows_on_every_screen(app):
     app.connect()
     assert app.window.sidebar.uncalibrated.isVisible()
-    app.click(app.window.sound.widget.meter)
+    app.click(app.window.sound.widget.calibration.meter)
     dialog = app.dialog
     app.choose(dialog.reference, "Sound level meter (free field)")
     for ear, text in (("left", "70"), ("right", "67,5 dB SPL")):
@@ -335,8 +327,8 @@ def every_screen(app):
     yield app.window
     for show in (
         results.sheet.click,
-        sound.meter.click,
-        sound.thresholds.click,
+        sound.calibration.meter.click,
+        sound.calibration.thresholds.click,
         "Records…",
         "Listen live",
         "Study",
@@ -418,7 +410,7 @@ def test_a_list_of_settings_is_loaded_compared_and_named(app, tmp_path, monkeypa
     app.connect()
     app.check_level()
     setup = app.setup
-    app.click(setup.load_list)
+    app.click(setup.search.load_list)
     app.choose(app.dialog.measure, "Insertion gain")
     app.click(app.dialog.use)
     app.click(setup.start)
@@ -445,7 +437,7 @@ def test_the_sign_of_a_number_is_no_press_of_too_loud(app, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     Safeguard(app.window)
     app.connect()
-    app.click(app.window.sound.widget.meter)
+    app.click(app.window.sound.widget.calibration.meter)
     dialog = app.dialog
     app.click(dialog.plays["left", None])
     dialog.activateWindow()

@@ -32,7 +32,7 @@ def day(sessions=20):
             app.window.open(lambda controller, n=number: controller.admit_example(EXAMPLES[n % 10]))
             app.do()
             app.check_level()
-            app.click(app.setup.methods[METHODS[number % 3]])
+            app.click(app.setup.search.methods[METHODS[number % 3]])
             app.click(app.setup.start)
             app.answer_all(number, most=35)
             if number == 3:

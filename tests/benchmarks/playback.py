@@ -64,7 +64,7 @@ def calibrate(app):
     """Read the virtual card as a meter would, then check the levels that are reported."""
     app.connect("aids")
     with Recorder() as aids:
-        app.click(app.window.sound.widget.meter)
+        app.click(app.window.sound.widget.calibration.meter)
         dialog = app.dialog
         app.choose(dialog.reference, "Sound level meter (free field)")
         for index, ear in enumerate(("left", "right")):
@@ -98,8 +98,8 @@ def calibrate(app):
 def trajectory(app, pairs=31):
     setup = app.setup
     if SHARED.is_dir():
-        setup.speech.select(str(SHARED / "data/speech/tsp"))
-        setup.noise.select(str(SHARED / "data/noise/babble_room.flac"))
+        setup.scene.speech.select(str(SHARED / "data/speech/tsp"))
+        setup.scene.noise.select(str(SHARED / "data/noise/babble_room.flac"))
     person = SimulatedClient(app.view.record.plan, 1)
     said, found, late_ms = [], [], []
     with Recorder() as aids:

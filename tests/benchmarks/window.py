@@ -103,7 +103,7 @@ def session(app, stalls, method):
         app.check_level()
     with stalls.doing("Set-up"):
         setup = app.setup
-        app.click(setup.methods[method])
+        app.click(setup.search.methods[method])
     with stalls.doing("First pair"):
         app.click(setup.start)
     with stalls.doing(f"Search, {', '.join(method)}"):

@@ -84,7 +84,7 @@ def run(qapp, app, recorder):
     app.do(lambda controller: controller.set_up_listener(ListenerSetup(Booth("none", REMOTE))))
     app.connect("aids")
     app.check_level()
-    app.setup.methods["adaptive", "wide"].click()
+    app.setup.search.methods["adaptive", "wide"].click()
     recorder.record(0.5)
     listener = BlindListener(recorder, lambda button: QTest.keyClick(handle, KEYS[button]))
 

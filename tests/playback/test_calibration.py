@@ -96,7 +96,7 @@ def test_thresholds_give_an_estimate_that_says_so():
 
 @pytest.mark.parametrize("shown", [7, 700, float("nan")])
 def test_a_mistyped_reading_is_refused(shown):
-    with pytest.raises(InputError, match="right ear's level at full scale"):
+    with pytest.raises(InputError, match="greatest level in the right ear"):
         Calibration.measured(AIDS, -45, [[70], [shown]], "coupler")
 
 

@@ -62,7 +62,7 @@ def test_changed_choices_are_named_without_the_folder_and_idle_ones_are_not(tmp_
         "Question: clarity, not preference.",
         "Speech: own recordings, not sentences.",
         "Background: none, not babble.",
-        "Locked bands: 1, not none.",
+        "Bands left alone: 1, not none.",
     ]
 
 

@@ -184,7 +184,7 @@ sys.exit(sorted({{"torch", "scipy", "numba", "matplotlib"}} & set(sys.modules)) 
 
 def test_an_aid_that_leaves_no_ratio_to_try_points_to_the_search_that_works():
     baseline, linear = pairfit.Fitting([10, 15, 20, 25, 25], 1), pairfit.Aid(max_ratio=1)
-    with pytest.raises(pairfit.InputError, match="Choose the wide search"):
+    with pytest.raises(pairfit.InputError, match="also varies gain"):
         pairfit.start_search(baseline, aid=linear).next_pair()
     pair = pairfit.start_search(baseline, method="adaptive", space="wide", aid=linear).next_pair()
     assert pair.first != pair.second

@@ -29,7 +29,7 @@ def rig():
 
 def test_no_pair_plays_without_a_device_and_a_level_check():
     rig = Rig().open()
-    with pytest.raises(DeviceError, match="No output device"):
+    with pytest.raises(DeviceError, match="No device is"):
         rig.controller.presenter.begin()
     rig.connect()
     for play in (
@@ -264,8 +264,8 @@ def test_the_chosen_protocol_is_remembered_and_unused_sessions_are_not_kept():
 
 def test_a_quiet_device_is_named_as_what_flattens_and_a_level_is_offered():
     assert headroom_warning(plan(levels_db_spl=(65, 70)), METERED) is None
-    found = headroom_warning(PLAN, Calibration.assumed(AIDS, 24))
-    assert "headroom" in found.message
+    found = headroom_warning(plan(levels_db_spl=(75, 80)), Calibration.assumed(AIDS, 24))
+    assert "this device" in found.message
     offered = plan(levels_db_spl=found.levels_db_spl)
     assert headroom_warning(offered, Calibration.assumed(AIDS, 24)) is None
 

@@ -1,1 +1,1 @@
-"""The dialogs that find how loud the device is, and how loud it may be."""
+"""The device, how loud it is, and how loud it may be."""

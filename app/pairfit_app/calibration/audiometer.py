@@ -10,7 +10,7 @@ from pairfit.playback.earphones import EARPHONE_NAMES, SPEECH_ZERO_DB_SPL
 from pairfit.session.controller import Controller
 from pairfit_app.backend import Backend
 from pairfit_app.calibration.dialog import CalibrationDialog
-from pairfit_app.controls.basics import button, choice, form, label, number, row
+from pairfit_app.controls.basics import button, choice, form, highlight, label, number, row
 
 DIAL_RANGE_DB_HL = (40, 90)
 USUAL_DIAL_DB_HL = 75
@@ -33,7 +33,7 @@ class AudiometerDialog(CalibrationDialog):
         self.earphone.setCurrentIndex(-1)
         self.dial = number("Dial", *DIAL_RANGE_DB_HL, USUAL_DIAL_DB_HL, "dB HL")
         self.dial.setSingleStep(5)
-        self.play = button("&Play the tone", self._play)
+        self.play = button("&Play the tone", self._play, "primary")
         self.lay_out(
             *map(label, STEPS),
             row(self.play, None),
@@ -42,12 +42,14 @@ class AudiometerDialog(CalibrationDialog):
             None,
             buttons=self.buttons,
         )
-        self.setMinimumWidth(560)
+        self.setMinimumWidth(620)
 
     def _play(self) -> None:
         def playing(level_db_fs: float) -> None:
             self._tone_db_fs = level_db_fs
-            self.message.say(f"1 kHz, at {level_db_fs:g} dB FS.")
+            highlight(self.play, False)
+            highlight(self.save, True)
+            self.message.say("")
 
         self.do(lambda controller: controller.sound_tests.play_tone(), playing)
 

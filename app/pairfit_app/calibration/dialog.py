@@ -1,4 +1,4 @@
-"""What the two calibration dialogs share."""
+"""What the calibration dialogs share."""
 
 from collections.abc import Callable
 
@@ -6,10 +6,23 @@ from PySide6.QtWidgets import QWidget
 
 from pairfit.playback.calibration import Calibration
 from pairfit.session.controller import Controller
+from pairfit.session.view import View
 from pairfit.units import EARS
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import button, confirm, row
-from pairfit_app.controls.panel import Dialog
+from pairfit_app.controls.basics import button, confirm, label, row
+from pairfit_app.controls.panel import Dialog, Panel
+
+
+class StopSound(Panel):
+    """It shows whether a sound is playing, which the clinician cannot hear."""
+
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self._state = label("", "muted", wrap=False)
+        self.setLayout(row(button("Stop sound", backend.stop), self._state))
+
+    def show_view(self, view: View) -> None:
+        self._state.setText("Playing" if view.sound_test else "")
 
 
 class CalibrationDialog(Dialog):
@@ -17,12 +30,8 @@ class CalibrationDialog(Dialog):
         super().__init__(parent, backend, title)
         record = backend.view.record
         self.aided_ears = record.plan.aided_ears if record else EARS
-        self.save = button(
-            "&Save calibration", lambda: self.do(self._maker(), self._store), "primary"
-        )
-        self.buttons = row(
-            button("Stop sound", backend.stop), None, button("Cancel", self.reject), self.save
-        )
+        self.save = button("&Save calibration", lambda: self.do(self._maker(), self._store))
+        self.buttons = row(StopSound(backend), None, button("Cancel", self.reject), self.save)
         self.finished.connect(backend.stop)
 
     def _maker(self) -> Callable[[Controller], Calibration]:

@@ -4,19 +4,23 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from pairfit.records.plan import Plan
 from pairfit.session.device.discomfort import STEP_DB
 from pairfit.session.view import View
 from pairfit.units import RIGHT_FIRST, Ear
 from pairfit_app.backend import Backend
+from pairfit_app.calibration.dialog import StopSound
 from pairfit_app.controls.basics import Table, button, label, row
 from pairfit_app.controls.panel import Dialog
+from pairfit_app.controls.theme import colours
 
 
 class DiscomfortDialog(Dialog):
     def __init__(self, parent: QWidget, backend: Backend) -> None:
         super().__init__(parent, backend, "Measure discomfort")
         self.starts = {
-            ear: button(f"Start the &{ear} ear", partial(self._start, ear)) for ear in RIGHT_FIRST
+            ear: button(f"Start the &{ear} ear", partial(self._start, ear), ear)
+            for ear in RIGHT_FIRST
         }
         self.again = button(
             "Play &again", lambda: self.do(lambda controller: controller.discomfort.again())
@@ -28,7 +32,7 @@ class DiscomfortDialog(Dialog):
             "&Too loud", lambda: self.do(lambda controller: controller.discomfort.too_loud())
         )
         self._level, self._state = label("", "figure"), label("", "muted")
-        self._results = Table("Ceilings", ["Ceiling", "From"])
+        self._results = Table("Ceilings", ["Ceiling", "Discomfort level"])
         self.lay_out(
             label(
                 "A gliding tone plays in one ear. After each, ask whether it was too loud to "
@@ -40,7 +44,7 @@ class DiscomfortDialog(Dialog):
             row(self.again, self.bearable, None, self.too_loud),
             self._results,
             self._state,
-            buttons=row(button("Stop sound", backend.stop), None, button("Close", self.accept)),
+            buttons=row(StopSound(backend), None, button("Close", self.accept)),
         )
         self.setMinimumWidth(560)
         backend.changed.connect(self._show)
@@ -55,8 +59,9 @@ class DiscomfortDialog(Dialog):
     def _show(self, view: View) -> None:
         step, record = view.discomfort, view.record
         self._level.setText(
-            f"{step.ear.title()} ear, {step.level_db_spl:g} dB SPL" if step else " "
+            f"{step.ear.title()} ear, {step.level_db_spl:g} dB SPL" if step else "Choose an ear"
         )
+        self._level.setStyleSheet(f"color: {getattr(colours(), step.ear if step else 'muted')}")
         is_last = step is not None and step.is_last
         self.bearable.setText("&Bearable: finish" if is_last else f"&Bearable: up {STEP_DB} dB")
         # It stays enabled while a step plays, so that it keeps the keyboard's focus.
@@ -65,13 +70,18 @@ class DiscomfortDialog(Dialog):
         if record is None:
             return
         plan = record.plan
-        measured = {each.ear: f"This test, {each.at.date()}" for each in plan.discomfort}
-        rows = {}
+        ceiling_db_spl, rows = plan.ceiling_on(view.connection.calibration), {}
         for ear, at in RIGHT_FIRST.items():
             self.starts[ear].setVisible(ear in plan.aided_ears)
-            source = "The audiogram" if plan.audiogram.discomfort[ear] else "An estimate"
-            rows[ear.title()] = [f"{plan.ceiling_db_spl[at]:.0f} dB SPL", measured.get(ear, source)]
+            if ear in plan.aided_ears:
+                rows[ear.title()] = [f"{ceiling_db_spl[at]:.0f} dB SPL", _source(plan, ear)]
         self._results.fill(rows)
         self._state.setText(
-            "Too loud stands until each aided ear is measured." * bool(record.too_loud)
+            "The press of Too loud holds until each aided ear is measured." * bool(record.too_loud)
         )
+
+
+def _source(plan: Plan, ear: Ear) -> str:
+    if days := [each.at.date() for each in plan.discomfort if each.ear == ear]:
+        return f"Measured {days[-1]}"
+    return "From the audiogram" if plan.audiogram.discomfort[ear] else "Estimated"

@@ -15,13 +15,19 @@ from pairfit.sound.bands import BAND_NAMES, BANDS
 from pairfit.units import EARS, RIGHT_FIRST
 from pairfit_app.backend import Backend
 from pairfit_app.calibration.dialog import CalibrationDialog
-from pairfit_app.controls.basics import button, choice, form, label, number
+from pairfit_app.controls.basics import button, choice, form, highlight, label, number
 
 METERS = {
     "2 cc coupler": "coupler",
     "Probe microphone or ear simulator (eardrum)": "eardrum",
     "Sound level meter (free field)": "free field",
 }
+
+STEPS = (
+    "1. Set the meter to Z or C weighting, and to slow or averaged.",
+    "2. Play the noise to one ear, and type the level that the meter shows. Repeat for each box.",
+    "3. If the room's own noise is near that level, raise the noise and read it again.",
+)
 
 
 class MeterDialog(CalibrationDialog):
@@ -38,10 +44,10 @@ class MeterDialog(CalibrationDialog):
         self.reference.currentIndexChanged.connect(self._offer_sharing)
         self.reference.setPlaceholderText("Choose one")
         self.reference.setCurrentIndex(-1)
-        self.level = number("Level of the noise", -80, -20, -45, "dB FS")
+        self.level = number("Level of the noise", -80, -20, -45, "dB")
+        self.level.setToolTip("0 dB is the most that the device can give.")
         self.level.setSingleStep(5)
-        self.by_band = QCheckBox("&Band by band, to cancel the link's frequency response")
-        self._playing = label("Nothing has played yet.", "muted")
+        self.by_band = QCheckBox("&Band by band, to even out the device's frequency response")
         self.readings: dict[Place, QLineEdit] = {}
         self.plays: dict[Place, QPushButton] = {}
         whole, bands = self._grid([None]), self._grid(list(range(BANDS)))
@@ -50,22 +56,18 @@ class MeterDialog(CalibrationDialog):
         self.by_band.toggled.connect(bands.setVisible)
         # Earphones are far from flat in a free field's terms, so one reading would not do.
         self.by_band.setChecked(self._has_earphones)
-        self.by_band.setEnabled(not self._has_earphones)
+        self.by_band.setHidden(self._has_earphones)
         self.lay_out(
-            label(
-                "Play the speech-shaped noise to one side at a time, and type the level shown: "
-                "unweighted (Z or C), slow or averaged. Raise the noise if the room masks it."
-            ),
+            *map(label, STEPS),
             form({"&Measured with": self.reference, "&Noise level": self.level}),
             self.is_clinics,
             self.by_band,
             whole,
             bands,
-            self._playing,
             None,
             buttons=self.buttons,
         )
-        self.setMinimumWidth(560)
+        self.setMinimumWidth(620)
 
     def _offer_sharing(self) -> None:
         self.is_clinics.setVisible(self.reference.currentData() in ("coupler", "free field"))
@@ -76,7 +78,7 @@ class MeterDialog(CalibrationDialog):
         grid.setContentsMargins(0, 6, 0, 0)
         for side, ear in enumerate(RIGHT_FIRST):
             title = f"{ear.capitalize()} ear{'' if ear in self.aided_ears else ' (optional)'}"
-            grid.addWidget(label(title, "heading"), 0, 1 + 2 * side, 1, 2)
+            grid.addWidget(label(title, ear), 0, 1 + 2 * side, 1, 2)
             for at, band in enumerate(bands, start=1):
                 name = "Whole noise" if band is None else BAND_NAMES[band]
                 if not side:
@@ -98,7 +100,7 @@ class MeterDialog(CalibrationDialog):
                 reading.clear()  # It was read at another level.
             self._played_db_fs[place] = level_db_fs
             self.message.say("")
-            self._playing.setText(f"Last played in the {place[0]} ear.")
+            highlight(self.save, True)
             reading.setEnabled(True)
             reading.setFocus()
 

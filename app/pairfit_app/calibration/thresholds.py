@@ -11,12 +11,13 @@ from pairfit.session.controller import Controller
 from pairfit.units import RIGHT_FIRST
 from pairfit_app.backend import Backend
 from pairfit_app.calibration.dialog import CalibrationDialog
-from pairfit_app.controls.basics import Table, button, label, row
+from pairfit_app.controls.basics import Table, button, highlight, label, row
+from pairfit_app.controls.theme import colours
 
 
 class ThresholdsDialog(CalibrationDialog):
     def __init__(self, parent: QWidget, backend: Backend) -> None:
-        super().__init__(parent, backend, "Estimate the calibration from thresholds")
+        super().__init__(parent, backend, "Calibrate from thresholds")
         self._search = ThresholdSearch(self.aided_ears)
         self._tone = label("", "figure")
         self._table = Table("Thresholds found", [f"{hz} Hz" for hz in THRESHOLD_FREQUENCIES_HZ])
@@ -27,9 +28,9 @@ class ThresholdsDialog(CalibrationDialog):
         skip = button("S&kip", lambda: self._go_on(self._search.skipped()))
         self.lay_out(
             label(
-                "Find the softest beeps that the listener hears. "
-                "Their audiogram then tells how loud the device is. Thresholds vary by 5 dB or so "
-                "from day to day, so a meter is better."
+                "Find the softest beeps that the client hears, as in audiometry. 0 dB is the "
+                "most that the device can give. The audiogram then tells how loud the device is, "
+                "but thresholds vary by 5 dB or so, and a meter is better."
             ),
             self._tone,
             row(self.play, self.down, self.up, None, self.mark, skip),
@@ -54,8 +55,14 @@ class ThresholdsDialog(CalibrationDialog):
         self._search, (ear, hz) = search, search.tone
         self.message.say("")
         self.mark.setEnabled(played)
-        self._tone.setText(f"{ear.capitalize()} ear, {hz} Hz, {search.level_db_fs:g} dB FS")
-        found = {tone: f"{level:g} dB FS" for tone, level in search.found_db_fs.items()}
+        is_complete = len(search.found_db_fs) == len(self.aided_ears) * len(
+            THRESHOLD_FREQUENCIES_HZ
+        )
+        highlight(self.play, not (played or is_complete))
+        highlight(self.save, is_complete)
+        self._tone.setStyleSheet(f"color: {getattr(colours(), ear)}")
+        self._tone.setText(f"{ear.capitalize()} ear, {hz} Hz, {search.level_db_fs:g} dB")
+        found = {tone: f"{level:g} dB" for tone, level in search.found_db_fs.items()}
         self._table.fill(
             {
                 ear.capitalize(): [found.get((ear, hz), "") for hz in THRESHOLD_FREQUENCIES_HZ]

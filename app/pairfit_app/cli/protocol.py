@@ -92,10 +92,10 @@ def _records(create: bool) -> "Store":
 
 def _describe(protocol: "Protocol", is_usual: bool) -> None:
     from pairfit.protocols.recordings import fingerprint
-    from pairfit.session.duration import time_and_evidence
+    from pairfit.session.duration import Summary
 
     marks = ["locked"] * protocol.locked + ["for new clients"] * is_usual
     typer.echo(f"{protocol.name} ({', '.join([*marks, f'fingerprint {fingerprint(protocol)}'])})")
-    for line in filter(None, (protocol.description, time_and_evidence(protocol))):
+    for line in filter(None, (protocol.description, str(Summary.of(protocol)))):
         typer.echo(f"  {line}")
     typer.echo()

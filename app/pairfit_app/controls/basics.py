@@ -69,6 +69,14 @@ def button(text: str, action: Callable[[], object], style: str = "") -> QPushBut
     return widget
 
 
+def highlight(widget: QPushButton, leads_on: bool) -> None:
+    """One button at a time stands out: the one that leads on."""
+    if (style := "primary" if leads_on else "") != widget.objectName():
+        widget.setObjectName(style)
+        widget.style().polish(widget)
+        widget.updateGeometry()
+
+
 def number(
     name: str, low: float, high: float, value: float, unit: str = "", decimals: int = 0
 ) -> QDoubleSpinBox:

@@ -1,10 +1,9 @@
 """The range of speech levels, with a warning where the limiter would flatten it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from pairfit.errors import InputError
-from pairfit.search.plan import LEVEL_RANGE_DB_SPL, SearchPlan
+from pairfit.search.plan import LEVEL_RANGE_DB_SPL
 from pairfit.session.headroom import headroom_warning
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
@@ -13,12 +12,8 @@ from pairfit_app.controls.panel import Panel
 
 
 class LevelRange(Panel):
-    def __init__(
-        self, backend: Backend, draft: Callable[[SearchPlan], SearchPlan] = lambda old: old
-    ) -> None:
-        """`draft` adds whatever else has been typed to the session's search plan."""
+    def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
-        self._draft = draft
         self._judged: object = None
         self._offered = (0.0, 0.0)
         self.low = number("Lowest speech level", *LEVEL_RANGE_DB_SPL, 65, "dB SPL")
@@ -46,13 +41,13 @@ class LevelRange(Panel):
             return
         plan = view.record.plan
         try:
-            search = replace(self._draft(plan.search), levels_db_spl=self.range_db_spl)
+            search = replace(plan.search, levels_db_spl=self.range_db_spl)
             found = headroom_warning(replace(plan, search=search), view.connection.calibration)
         except InputError:
-            return  # Half typed, or a list that the aid rules out. Starting will say so.
+            return  # Half typed.
         self._judged = question
         self.warning.say(found.message if found else "", "warning")
         self.offer.setVisible(bool(found and found.levels_db_spl))
         if found and found.levels_db_spl:
             self._offered = found.levels_db_spl
-            self.offer.setText("Use {:g} to {:g}".format(*self._offered))
+            self.offer.setText(f"Play at {self._offered[1]:g} dB SPL")

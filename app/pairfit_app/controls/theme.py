@@ -53,6 +53,10 @@ DARK = Colours(
 
 _STYLE = """
 QFrame#card {{ background: {c.card}; border: 1px solid {c.line}; border-radius: 8px; }}
+QFrame#card[chosen="true"] {{ border: 1px solid {c.accent}; background: {c.tint}; }}
+QRadioButton#heading {{ font-size: 16px; font-weight: 600; }}
+#right {{ color: {c.right}; font-weight: 600; }}
+#left {{ color: {c.left}; font-weight: 600; }}
 QFrame#sidebar {{ background: {c.card}; border-right: 1px solid {c.line}; }}
 QLabel#title {{ font-size: 20px; font-weight: 600; }}
 QLabel#heading {{ font-size: 14px; font-weight: 600; }}

@@ -33,7 +33,10 @@ class CandidatesDialog(Dialog):
         self.use.setEnabled(False)
         self.lay_out(
             form({"&The values are": self.measure}),
-            label(f"Insertion gain at {AVERAGE_SPEECH_DB_SPL:g} dB SPL, and ratio", "muted"),
+            label(
+                f"Insertion gain at {AVERAGE_SPEECH_DB_SPL:g} dB SPL, and compression ratio",
+                "muted",
+            ),
             scrolling(column(self.table, None)),
             buttons=row(label(path.name, "muted"), None, button("Cancel", self.reject), self.use),
         )

@@ -33,7 +33,7 @@ class WhoseAudiogramDialog(Dialog):
         self.other = button("&Another client's", lambda: self._choose(False))
         cancel = button("Cancel", self.reject)
         self.lay_out(form(facts), None, buttons=row(cancel, None, self.other, self.same))
-        self.setMinimumWidth(460)
+        self.setMinimumSize(460, 170)
         cancel.setFocus()
 
     def _choose(self, is_same: bool) -> None:

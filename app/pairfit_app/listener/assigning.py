@@ -62,6 +62,7 @@ class ButtonAssigner(QWidget):
         self.reset = button("&Forget the assigned buttons", self._forget)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(14)
         for at, (each, catcher) in enumerate(self.catchers.items()):
             grid.addWidget(label(NAMES[each], wrap=False), at % 4, at // 4 * 2)
             grid.addWidget(catcher, at % 4, at // 4 * 2 + 1)

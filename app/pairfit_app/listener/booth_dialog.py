@@ -70,7 +70,7 @@ class BoothDialog(Dialog):
         self.save = button("&Save", self._save, "primary")
         ends = row(self.buttons.reset, None, button("Cancel", self.reject), self.save)
         self.lay_out(scrolling(holder(cards)), buttons=ends)
-        self.resize(680, 640)
+        self.resize(680, 600)
         self._check_fonts()
 
     def _check_fonts(self) -> None:

@@ -1,22 +1,73 @@
-"""The protocols to choose from and, for one with conditions, where this client stands."""
+"""The protocols side by side and, for one with conditions, where this client stands."""
 
+from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QRadioButton
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QRadioButton
 
+from pairfit.errors import InputError
+from pairfit.protocols import Protocol
 from pairfit.records.study.roster import NOT_BEGUN
 from pairfit.session.controller import Controller
-from pairfit.session.duration import time_and_evidence
+from pairfit.session.duration import Summary
+from pairfit.session.outlook import widest_difference_db
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import button, card, choice, column, holder, label, row
+from pairfit_app.controls.basics import button, choice, column, form, holder, label, row
 from pairfit_app.controls.panel import Panel
 from pairfit_app.protocols.manager import ProtocolsDialog, title_of
 
-INDENT = 22
-Offers = dict[str, tuple[str, str]]
-"""By each protocol's name, its title and what is said of it."""
+COLUMNS = 2
+
+
+class Offer(NamedTuple):
+    title: str
+    purpose: str
+    summary: Summary
+    widest_db: int | None
+    """How far apart this client's settings would be, where only their ratios differ."""
+
+
+class ProtocolCard(QFrame):
+    """A click anywhere on it chooses the protocol."""
+
+    def __init__(self, offer: Offer) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.option = QRadioButton(offer.title.replace("&", "&&"))
+        self.option.setObjectName("heading")
+        self.option.toggled.connect(self._mark)
+        summary = offer.summary
+        self.time = label(f"About {summary.minutes} min", "title", wrap=False)
+        self.time.setToolTip("With its checks, and without breaks.")
+        adjusts = summary.adjusts
+        if offer.widest_db is not None:
+            adjusts += f". For this client, settings differ by {offer.widest_db} dB at most"
+        facts = {
+            "Length": summary.pairs,
+            "Adjusts": adjusts,
+            "Checks": summary.checks or "none",
+            "Evidence": summary.evidence,
+        }
+        table = form({})
+        table.setHorizontalSpacing(14)
+        for name, text in facts.items():
+            table.addRow(label(name, "muted", wrap=False), label(text[0].upper() + text[1:]))
+        self.facts = holder(column(label(offer.purpose), table))
+        layout = column(row(self.option, None, self.time), self.facts, None)
+        layout.setContentsMargins(14, 10, 14, 10)
+        self.setLayout(layout)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and not self.option.isChecked():
+            self.option.click()
+
+    def _mark(self, is_chosen: bool) -> None:
+        self.setProperty("chosen", is_chosen)
+        self.style().polish(self)
 
 
 class ProtocolChoice(Panel):
@@ -24,38 +75,49 @@ class ProtocolChoice(Panel):
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
-        self.options: dict[str, QRadioButton] = {}
-        self._offers: Offers = {}
+        self.cards: dict[str, ProtocolCard] = {}
+        self._offers: dict[str, Offer] = {}
         self._listed: object = None
         self._is_brief = False
-        self._group, self._list = QButtonGroup(self), column()
-        self._box: QFrame | None = None
+        self._group, self._grid = QButtonGroup(self), QGridLayout()
+        for at in range(COLUMNS):
+            self._grid.setColumnStretch(at, 1)
         self.condition = choice("Condition", {})
         self.condition.activated.connect(self._choose_condition)
         self._conditions = holder(row(label("Condition", wrap=False), self.condition, None))
         self.condition.setMinimumContentsLength(44)
         self._conditions.hide()
         self.manage = button("Protocols…", self._manage)
-        heading = row(label("Protocol", "heading"), None, self.manage)
-        self.setLayout(column(card("", heading, self._list, self._conditions)))
+        heading = row(
+            label("Choose a protocol", "heading", wrap=False),
+            label("Your choice is kept for the next client.", "muted", wrap=False),
+            None,
+            self.manage,
+        )
+        self.setLayout(column(heading, self._grid, self._conditions))
+
+    @property
+    def options(self) -> dict[str, QRadioButton]:
+        return {name: card.option for name, card in self.cards.items()}
 
     def show_view(self, view: View) -> None:
         record = view.record
-        listed = record and (record.id, record.plan.protocol), view.protocol_changes
-        if listed != self._listed:
+        session = record and (record.id, record.plan.protocol, record.plan.basis)
+        device = view.connection.calibration, view.listener.has_cues
+        if (listed := (session, device, view.protocol_changes)) != self._listed:
             self._listed = listed
             self.refresh()
 
     def set_brief(self, is_brief: bool) -> None:
-        """Names alone, to leave room for the fields."""
+        """Names and times alone, to leave room for the details."""
         self._is_brief = is_brief
-        for note in self._box.findChildren(QLabel) if self._box else ():
-            note.setVisible(not is_brief)
+        for card in self.cards.values():
+            card.facts.setVisible(not is_brief)
 
     def refresh(self) -> None:
         self.backend.do(_look_up, lambda found: self._show(*found))
 
-    def _show(self, offers: Offers, states: dict[str, str]) -> None:
+    def _show(self, offers: dict[str, Offer], states: dict[str, str]) -> None:
         if offers != self._offers:
             self._offer(offers)
         record = self.backend.view.record
@@ -71,21 +133,16 @@ class ProtocolChoice(Panel):
                 self.condition.addItem(f"{place}. {name} ({states.get(name, NOT_BEGUN)})", name)
             self.condition.setCurrentIndex(self.condition.findData(protocol.condition.name))
 
-    def _offer(self, offers: Offers) -> None:
-        if self._box:
-            self._box.hide()
-            self._box.deleteLater()
-        self._offers, self.options, self._box, layout = offers, {}, QFrame(), column()
-        for name, (title, about) in offers.items():
-            option = self.options[name] = QRadioButton(title.replace("&", "&&"))
-            option.clicked.connect(partial(self._choose, name, None))
-            self._group.addButton(option)
-            note = label(about, "muted")
-            note.setIndent(INDENT)
-            layout.addWidget(option)
-            layout.addWidget(note)
-        self._box.setLayout(layout)
-        self._list.addWidget(self._box)
+    def _offer(self, offers: dict[str, Offer]) -> None:
+        for card in self.cards.values():
+            card.hide()
+            card.deleteLater()
+        self._offers = offers
+        self.cards = {name: ProtocolCard(offer) for name, offer in offers.items()}
+        for at, (name, card) in enumerate(self.cards.items()):
+            card.option.clicked.connect(partial(self._choose, name, None))
+            self._group.addButton(card.option)
+            self._grid.addWidget(card, *divmod(at, COLUMNS))
         self.set_brief(self._is_brief)
 
     def _choose(self, name: str, condition: str | None) -> None:
@@ -107,14 +164,22 @@ class ProtocolChoice(Panel):
         ProtocolsDialog(self, self.backend).open()
 
 
-def _look_up(controller: Controller) -> tuple[Offers, dict[str, str]]:
+def _look_up(controller: Controller) -> tuple[dict[str, Offer], dict[str, str]]:
     """The offers, and how far the client has come in each condition."""
     library, record = controller.clinic.library, controller.record
-    offers = {
-        each.name: (title_of(each), f"{each.description}\n{time_and_evidence(each)}".strip())
-        for each in library.protocols
-    }
+    offers = {each.name: _offer_of(each, controller) for each in library.protocols}
     if record and (protocol := record.plan.protocol) and protocol.order:
         for participant in library.roster(protocol.name, record.client).participants:
             return offers, participant.states
     return offers, {}
+
+
+def _offer_of(protocol: Protocol, controller: Controller) -> Offer:
+    record, widest_db = controller.record, None
+    if record and all(each.space == "paper" for each in protocol.conditions):
+        calibration = controller.connection.state.calibration
+        with suppress(InputError):  # Choosing it says why it does not fit this client.
+            plans = [each.applied_to(record.plan) for each in protocol.conditions]
+            widest_db = round(max(widest_difference_db(plan, calibration) for plan in plans))
+    summary = Summary.of(protocol, controller.listener.has_cues)
+    return Offer(title_of(protocol), protocol.description, summary, widest_db)

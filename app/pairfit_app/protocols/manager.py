@@ -11,7 +11,7 @@ from pairfit.protocols.recordings import fingerprint, portable_name
 from pairfit.records.study.roster import Roster
 from pairfit.session.background.studies import stored_roster
 from pairfit.session.controller import Controller
-from pairfit.session.duration import time_and_evidence
+from pairfit.session.duration import Summary
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import Table, button, column, confirm, label, named, row
 from pairfit_app.controls.panel import Dialog
@@ -32,6 +32,7 @@ class ProtocolsDialog(Dialog):
         self._roster = Roster((), ())
         self.list = named(QListWidget(), "Protocols")
         self.list.setFixedWidth(LIST_WIDTH)
+        self.list.setSpacing(3)
         self.list.currentRowChanged.connect(self._show_chosen)
         self._about, self._count = label("", "muted"), label("", "heading")
         self.table = Table("Who has done what", [])
@@ -78,8 +79,8 @@ class ProtocolsDialog(Dialog):
         self.remove.setEnabled(protocol not in BUILT_IN)
         lines = (
             protocol.description,
-            time_and_evidence(protocol),
-            f"Fingerprint: {fingerprint(protocol)}",
+            str(Summary.of(protocol, self.backend.view.listener.has_cues)),
+            f"Fingerprint, equal wherever the protocol is the same: {fingerprint(protocol)}",
         )
         self._about.setText("\n".join(filter(None, lines)))
         self._show_roster(Roster((), ()))

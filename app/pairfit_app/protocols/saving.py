@@ -20,7 +20,7 @@ from pairfit_app.controls.pickers import SourcePicker
 from pairfit_app.dialogs.recordings import review_folder
 
 TASK = Qt.ItemDataRole.UserRole
-CHECKS_HEIGHT = 96
+CHECKS_HEIGHT = 104
 
 
 class SaveProtocolDialog(Dialog):
@@ -37,6 +37,7 @@ class SaveProtocolDialog(Dialog):
         self.condition.setPlaceholderText("For several: save each under one protocol's name")
         self.checks = named(QListWidget(), "Checks, in order")
         self.checks.setFixedHeight(CHECKS_HEIGHT)
+        self.checks.setSpacing(2)
         planned = [check.task for check in condition.checks]
         for task in dict.fromkeys([*planned, *TASK_NAMES]):
             item = QListWidgetItem(TASK_NAMES[task], self.checks)
@@ -46,7 +47,7 @@ class SaveProtocolDialog(Dialog):
             )
         self.earlier = button("&Earlier", partial(self._move, -1))
         self.later = button("&Later", partial(self._move, 1))
-        self.stops_early = QCheckBox("The blind check stops once it has decided")
+        self.stops_early = QCheckBox("The preference check stops once it has decided")
         self.stops_early.setChecked(condition.stops_early)
 
         words = next((c for c in condition.checks if c.task in WORD_TASKS), PlannedCheck("digits"))
@@ -66,7 +67,8 @@ class SaveProtocolDialog(Dialog):
                 "&Condition": self.condition,
                 "Checks": row(self.checks, column(self.earlier, self.later, None)),
                 "": self.stops_early,
-                "Words": row(self.words, self.word_level),
+                "Words": self.words,
+                "Word level": self.word_level,
             }
         )
         buttons = row(self.locked, None, button("Cancel", self.reject), self.save)

@@ -14,6 +14,7 @@ from pairfit_app.steps.search_setup import SearchSetup
 class CompareStep(Panel):
     began = Signal()
     listen = Signal()
+    needs_sound = Signal()
     finished = Signal()
 
     def __init__(self, backend: Backend) -> None:
@@ -34,6 +35,7 @@ class CompareStep(Panel):
         setup = SearchSetup(self.backend)
         setup.began.connect(self.began)
         setup.adjust.clicked.connect(self.listen)
+        setup.needs_sound.connect(self.needs_sound)
         return setup
 
     def _progress(self) -> SearchProgress:

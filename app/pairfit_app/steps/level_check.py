@@ -1,30 +1,24 @@
-"""Step 2's last card: left and right, then the level."""
+"""Step 2's last card: left and right, then the level. Each answer plays what comes next."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QProgressBar
+from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
+from pairfit.session.controller import Controller
 from pairfit.session.device.sides import Where
+from pairfit.session.device.state import ConnectionState
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import button, card, column, holder, label, named, row
+from pairfit_app.controls.basics import button, card, column, highlight, holder, label, named, row
 from pairfit_app.controls.panel import Panel
 
 PLACES: dict[Where, str] = {
-    "right": "R&ight",
-    "left": "L&eft",
+    "right": "R&ight ear",
+    "left": "L&eft ear",
     "both": "&Both, or the middle",
-    "nothing": "N&othing",
+    "nothing": "N&owhere",
 }
-SIDES = "Left and right. Speech plays quietly on one side. Ask where the listener hears it."
-SPEECH = "An average and a loud sentence play through the baseline, quietly at first. "
-CALIBRATED = (
-    "Raise them step by step to their true level. If a lower step is as loud as is comfortable, "
-    "lower the baseline by that much and go on."
-)
-UNCALIBRATED = "Raise them until the first is comfortable and the second loud but bearable."
 
 
 class LevelCheckCard(Panel):
@@ -32,60 +26,115 @@ class LevelCheckCard(Panel):
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
-        self._guide, self._offset = label(), label(wrap=False)
+        self._waiting: QWidget | None = None
+        self.question, self._guide = label("", "title"), label("", "muted")
+        self._level = label(wrap=False)
         self._bar = named(QProgressBar(textVisible=False), "Level of the check")
-        self.play = button("&Play", self._player(0))
-        self.quieter = button("&Quieter", self._player(-1))
-        self.louder = button("&Louder", self._player(1))
+        self.play = button("&Play", partial(self._play, 0))
         self.places = {
-            where: button(text, partial(self._heard_in, where)) for where, text in PLACES.items()
+            where: button(text, partial(self._heard_in, where), where)
+            for where, text in PLACES.items()
         }
-        self.comfortable = button("&Comfortable: continue", self._confirm, "primary")
-        self.lower_baseline = button(
-            "Lower the &baseline",
-            lambda: backend.do(lambda controller: controller.lower_baseline()),
+        self.quieter = button("&Quieter", partial(self._play, -1))
+        self.little_louder = button("&A little louder", partial(self._play, 1))
+        self.louder = button("&Louder", lambda: self._play(backend.view.connection.stride))
+        self.lower_baseline = button("", lambda: backend.do(Controller.lower_baseline))
+        self.comfortable = button("", self._confirm)
+        self._sides = holder(row(*self.places.values()))
+        self._levels = holder(row(self.quieter, self.little_louder, self.louder))
+        self._meter = holder(row(self._bar, self._level))
+        buttons = row(
+            self.play, self._sides, self._levels, None, self.lower_baseline, self.comfortable
         )
-        self._sides = holder(row(None, *self.places.values()))
-        self._levels = holder(
-            row(self.quieter, self.louder, None, self.lower_baseline, self.comfortable)
-        )
-        buttons = row(self.play, self._sides, self._levels)
-        for stretching in (1, 2):
-            buttons.setStretch(stretching, 1)
-        self.setLayout(
-            column(card("Level check", self._guide, row(self._bar, self._offset), buttons))
-        )
+        parts = self.question, self._guide, self._meter, buttons
+        self.setLayout(column(card("Level check", *parts)))
 
     def show_view(self, view: View) -> None:
-        state = view.connection
-        if state.sides:
-            self._guide.setText(SIDES if len(state.sides) > 1 else f"{SIDES} This is the last one.")
-        else:
-            self._guide.setText(SPEECH + (CALIBRATED if state.stored else UNCALIBRATED))
-        self._sides.setVisible(bool(state.sides))
-        self._levels.setVisible(not state.sides)
-        for place in self.places.values():
-            place.setEnabled(view.sound_test == "sides" and state.step_heard)
-        self._bar.setRange(0, len(state.known.steps_db) - 1)
+        state, focused = view.connection, self.window().focusWidget()
+        is_playing = view.sound_test in ("sides", "level check")
+        can_play = state.status == "connected" and not state.needs_the_tone
+        question, guide = _words(state, is_playing)
+        self.question.setText(question)
+        self._guide.setText(guide)
+        self._bar.setRange(0, max(len(state.known.steps_db) - 1, 1))
         self._bar.setValue(state.step)
-        self._offset.setText(f"{state.offset_db:+d} dB{', checked' if state.checked else ''}")
-        self.play.setEnabled(state.status == "connected")
-        # Louder stays enabled while a step is being heard, so that it keeps the keyboard's focus.
-        self.louder.setEnabled(view.sound_test == "level check" and not state.is_at_top)
-        self.quieter.setEnabled(state.status == "connected" and state.step > 0)
-        self.lower_baseline.setVisible(
-            bool(state.stored and view.record and not view.record.trials)
-        )
+        self._level.setText(_level(state))
+
+        self.play.setEnabled(can_play and not is_playing)
+        self._sides.setVisible(is_playing and bool(state.sides))
+        self._sides.setEnabled(state.step_heard)
+        self._levels.setVisible(is_playing and not state.sides)
+        self.quieter.setEnabled(state.step > 0)
+        self.little_louder.setEnabled(state.can_raise)
+        self.louder.setEnabled(state.can_raise and state.sentence_heard)
+        is_unanswered = view.record is not None and not view.record.trials
+        is_rising = is_playing and not state.sides
+        is_short = bool(state.stored) and not state.is_at_top
+        self.lower_baseline.setVisible(is_rising and is_short and is_unanswered)
         self.lower_baseline.setEnabled(state.can_lower_baseline)
+        self.lower_baseline.setText(f"Loud enough: lower the &baseline {-state.offset_db} dB")
+        self.comfortable.setText("&Continue" if state.checked else "&Comfortable: continue")
+        self.comfortable.setVisible(state.checked or (is_rising and not is_short))
         self.comfortable.setEnabled(state.can_confirm or state.checked)
 
-    def _player(self, steps: int) -> Callable[[], None]:
-        return lambda: self.backend.do(lambda controller: controller.level_check.play(steps))
+        leading = self._leading(state, is_playing)
+        for widget in (self.play, self.louder, self.comfortable):
+            highlight(widget, widget is leading)
+        self._keep_focus(focused)
+
+    def _keep_focus(self, focused: QWidget | None) -> None:
+        """Qt would pass it on from a button that waits, and the next key would press another."""
+        if focused is self and self._waiting and self._waiting.isEnabled():
+            self._waiting.setFocus()
+        elif focused and self.isAncestorOf(focused) and not focused.isEnabled():
+            self._waiting = focused
+            self.setFocus()
+
+    def _leading(self, state: ConnectionState, is_playing: bool) -> QPushButton | None:
+        """No side stands out, or the check could be clicked through without asking."""
+        if state.checked:
+            return self.comfortable
+        if not is_playing:
+            return self.play
+        if state.sides:
+            return None
+        return self.louder if state.step < state.known.likely_step else self.comfortable
+
+    def _play(self, steps: int) -> None:
+        self.backend.do(lambda controller: controller.level_check.play(steps))
 
     def _heard_in(self, where: Where) -> None:
         self.backend.do(lambda controller: controller.level_check.heard_in(where))
 
     def _confirm(self) -> None:
-        self.backend.do(
-            lambda controller: controller.confirm_level(), lambda _: self.finished.emit()
+        self.backend.do(Controller.confirm_level, lambda _: self.finished.emit())
+
+
+def _words(state: ConnectionState, is_playing: bool) -> tuple[str, str]:
+    """What to do or ask, and why."""
+    if state.checked:
+        return "The level is checked", "Check it again if the client or the aids have changed."
+    if state.status != "connected":
+        return "Connect a device first", "No pair plays until the level is checked."
+    if state.needs_the_tone:
+        return "Calibrate with the tone first", "An audiometer can be very loud."
+    if not is_playing:
+        return "Press Play when the client is ready", "Speech starts quietly. Only you raise it."
+    if state.sides:
+        again = "And where" if len(state.sides) == 1 else "Where"
+        return f"Ask: “{again} do you hear the voice?”", "Quiet speech is playing on one side."
+    if not state.stored:
+        return (
+            "Ask: “Is this comfortable, or too soft?”",
+            "The average sentence should be comfortable, and the loud one bearable.",
         )
+    if state.is_at_top:
+        return "Ask: “Is this comfortable?”", "This is the baseline at its full level."
+    return "Ask: “May I make it louder?”", "An average and a loud sentence take turns."
+
+
+def _level(state: ConnectionState) -> str:
+    if state.stored:
+        return "Full level" if state.is_at_top else f"{-state.offset_db} dB under full level"
+    raised_db = state.offset_db - state.known.steps_db[0]
+    return f"Raised by {raised_db} dB" if raised_db else "Quiet start"

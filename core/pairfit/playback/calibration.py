@@ -69,12 +69,12 @@ class Calibration:
             return  # Assumed, and no assumption is too cautious.
         for ear, levels in zip(EARS, self.full_scale_db_spl, strict=True):
             for level in levels:
-                name = f"By these readings, the {ear} ear's level at full scale"
+                name = f"By these readings, the device's greatest level in the {ear} ear"
                 require_range(name, round(level, 1), *FULL_SCALE_RANGE_DB_SPL, "dB SPL")
             if np.ptp(levels) > MAX_BAND_SPREAD_DB:
                 raise InputError(
                     f"The {ear} ear's bands differ by {np.ptp(levels):.0f} dB, and at most "
-                    f"{MAX_BAND_SPREAD_DB:g} dB can be cancelled. Check the readings and the seal."
+                    f"{MAX_BAND_SPREAD_DB:g} dB can be evened out. Check the readings and the seal."
                 )
 
     @classmethod
@@ -155,7 +155,7 @@ class Calibration:
         elif dips_db.max() > LIKELY_BAND_DIP_DB and self.dial_db_hl is None:
             finding = f"the {EARS[ear]} side is {dips_db.max():.0f} dB weak at {BAND_NAMES[band]}"
         elif min(left, right) < LIKELY_FULL_SCALE_DB_SPL:
-            finding = f"the device gives only {min(left, right):.0f} dB SPL at full scale"
+            finding = f"the device gives only {min(left, right):.0f} dB SPL at most"
         else:
             return None
         return f"By these readings, {finding}. If that is wrong, the sound will be too loud."

@@ -17,7 +17,7 @@ ROUTES: dict[RouteName, Route] = {
     "aids": Route(
         "Streaming aids",
         (
-            "Programme the aids with flat gain.",
+            "Set the aids to flat gain.",
             "Turn their own compression and noise reduction off.",
             "Fix the volume, on the aids and on this computer, and leave it.",
             "Stream in stereo, with the aids' microphones muted.",

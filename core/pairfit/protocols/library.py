@@ -15,7 +15,7 @@ from pairfit.records.store import Store
 from pairfit.records.study.roster import Roster, roster_of
 
 SAME_SETTINGS = Protocol(
-    "Adaptive, the paper's settings",
+    "Adaptive, ratios only",
     (replace(QUICK.conditions[0], space="paper"),),
     "The method that was last used here before there were protocols.",
 )

@@ -98,8 +98,7 @@ PUBLISHED = Protocol(
             checks=(PlannedCheck("preference", stops_early=False), *map(PlannedCheck, WORD_TASKS))
         ),
     ),
-    "MLIRL on the compression ratios, then 30 blind pairs and two lists of words, after "
-    "Akbarzadeh et al. 2022.",
+    "For research: it repeats the study by Akbarzadeh and colleagues (2022).",
 )
 QUICK = Protocol(
     "Quick fitting",
@@ -111,6 +110,6 @@ QUICK = Protocol(
             checks=(PlannedCheck("preference", stops_early=True),),
         ),
     ),
-    "An adaptive search of gains and ratios, then a blind check that stops once it has decided.",
+    "For the clinic: it stops as soon as it knows enough.",
 )
 BUILT_IN = (PUBLISHED, QUICK)

@@ -142,9 +142,9 @@ class Search(ABC):
     def _why_no_pair(self) -> str:
         highest_db_spl = self._limits.levels_db_spl[-1]
         varies_gain = self.plan.kind.varies_gain
-        remedy = "Widen the ranges" if varies_gain else "Choose the wide search, which varies gain"
+        remedy = "Widen the limits" if varies_gain else "Choose a search that also varies gain"
         if not self._space.varies.any():
-            return f"The ranges and the limits leave only one setting to compare. {remedy}."
+            return f"The limits leave only one setting to compare. {remedy}."
         if self._limits.audible_survey.sum() < 2:
             return (
                 "The other settings would leave too little of speech audible: nothing to compare. "

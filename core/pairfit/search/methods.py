@@ -11,14 +11,16 @@ ComplaintName = Literal["too loud", "too soft", "boomy", "sharp", "unclear in no
 @dataclass(frozen=True)
 class Method:
     name: str
-    offer: str
-    """What the clinician chooses."""
+    """As stored, and in the research exports."""
+    title: str
+    """In the clinic's words."""
+    adjusts: str
     description: str
     """Completes "Paired comparisons, learned by"."""
     evidence: str
     levels_db_spl: tuple[float, float]
     typical_pairs: int | None = None
-    """`None` for a fixed number of trajectories, after each of which it learns."""
+    """`None` for a fixed number of rounds, after each of which it learns."""
     varies_gain: bool = False
 
     @property
@@ -29,31 +31,35 @@ class Method:
 METHODS: dict[tuple[MethodName, SpaceName], Method] = {
     ("mlirl", "paper"): Method(
         name="MLIRL",
-        offer="MLIRL, as published",
+        title="Published method",
+        adjusts="compression ratios",
         description="MLIRL (Akbarzadeh et al. 2022)",
         evidence="ten people, in a published study",
         levels_db_spl=(65.0, 80.0),
     ),
     ("adaptive", "paper"): Method(
         name="Adaptive, paper's space",
-        offer="Adaptive: the same settings",
+        title="Adaptive, ratios only",
+        adjusts="compression ratios",
         description="an adaptive Bayesian search",
-        evidence="simulation only",
+        evidence="simulated listeners only",
         levels_db_spl=(65.0, 80.0),
         typical_pairs=45,
     ),
     ("adaptive", "wide"): Method(
         name="Adaptive, wide space",
-        offer="Adaptive, wide: ratios and gains",
+        title="Adaptive, gains and ratios",
+        adjusts="gains and compression ratios",
         description="an adaptive Bayesian search",
-        evidence="simulation, with a prior from 30 people",
+        evidence="simulated listeners; it starts from 30 people's answers",
         levels_db_spl=(50.0, 80.0),
         typical_pairs=33,
         varies_gain=True,
     ),
     ("adaptive", "list"): Method(
         name="Adaptive, own list",
-        offer="Adaptive: a list of your own settings",
+        title="Adaptive, your own list",
+        adjusts="the choice among listed settings",
         description="an adaptive Bayesian search",
         evidence="30 people's recorded answers, replayed",
         levels_db_spl=(50.0, 80.0),

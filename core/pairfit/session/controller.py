@@ -15,6 +15,7 @@ from pairfit.playback.messages import Event
 from pairfit.playback.player import Connect
 from pairfit.playback.routes import RouteName
 from pairfit.protocols.library import outside_study
+from pairfit.protocols.protocol import QUICK
 from pairfit.records import settings
 from pairfit.records.record import Plan, SessionRecord
 from pairfit.records.safekeeping.transfer import back_up, import_session, mend
@@ -30,6 +31,7 @@ from pairfit.session.device.connection import Connection, Post
 from pairfit.session.device.discomfort import DiscomfortTest
 from pairfit.session.device.level_check import LevelCheck
 from pairfit.session.device.sound_tests import SoundTests
+from pairfit.session.headroom import at_levels_that_fit
 from pairfit.session.listener.setup import ListenerSetup
 from pairfit.session.presenter import Presentation, Presenter
 from pairfit.session.procedure import Session
@@ -291,12 +293,19 @@ class Controller:
         self.clinic.notes.save(("session", session_id), notes, write)
 
     def start_search(self, plan: Plan, use_earlier: bool = False) -> None:
-        """Open a search set up like this."""
+        """Open a search set up like this, at levels that fit this client and device."""
+        plan = at_levels_that_fit(plan, self.connection.state.calibration)
         # At a return visit the baseline already holds what the earlier sessions found.
         uses_earlier = use_earlier and not plan.follows
         earlier = self.session.earlier_tastes(plan.question) if uses_earlier else ()
         self.session.replan(replace(plan, search=replace(plan.search, earlier=earlier)))
         self.presenter.start()
+
+    def start_quick_fitting(self) -> None:
+        """For a client whom the usual protocol does not suit. The next client has that again."""
+        record = self.session.record
+        plan = self.clinic.library.enrol(QUICK.name, record.client, record.plan)
+        self.start_search(plan, QUICK.conditions[0].use_earlier)
 
     def start_check(self, make: Callable[[SessionRecord], Check]) -> None:
         """Start a new run of a test."""

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from pairfit.playback.messages import Sound
+from pairfit.playback.routes import RouteName
 from pairfit.records.trials import Question
 from pairfit.sound.fitting import Fitting
 from pairfit.sound.scene import SPEECH_SHAPED, Scene, Stimulus, mix, whole_recording
@@ -25,9 +26,16 @@ def in_one_ear(sound: Sound, ear: Ear) -> Sound:
     return Sound(sound.signal * np.equal(EARS, ear), sound.fitting)
 
 
-def for_aids(sounds: tuple[Sound, ...], aided_ears: tuple[Ear, ...]) -> tuple[Sound, ...]:
+def is_one_aid(route: RouteName, aided_ears: tuple[Ear, ...]) -> bool:
+    """Phones reach both ears, whichever of them is aided."""
+    return route == "aids" and aided_ears != EARS
+
+
+def on_route(
+    sounds: tuple[Sound, ...], route: RouteName, aided_ears: tuple[Ear, ...]
+) -> tuple[Sound, ...]:
     """A single aid may be sent a mix of both channels, so the other is kept silent."""
-    if aided_ears == EARS:
+    if not is_one_aid(route, aided_ears):
         return sounds
     return tuple(in_one_ear(sound, aided_ears[0]) for sound in sounds)
 
@@ -56,3 +64,7 @@ def _mix(stimulus: Stimulus, sample_rate: int, **how: float) -> Signal:
         floor = replace(stimulus, scene=Scene(None, SPEECH_SHAPED), level_db_spl=FLOOR_DB_SPL)
         signal += mix(floor, sample_rate, len(signal) / sample_rate)
     return signal
+
+
+def for_aids(sounds: tuple[Sound, ...], aided_ears: tuple[Ear, ...]) -> tuple[Sound, ...]:
+    return on_route(sounds, "aids", aided_ears)

@@ -41,7 +41,7 @@ def app(qapp):
 def start(app, method):
     app.connect()
     app.check_level()
-    app.setup.methods[method].click()
+    app.setup.search.methods[method].click()
     app.click(app.setup.start)
     app.do(lambda controller: controller.pause())
     return app.view.record.plan

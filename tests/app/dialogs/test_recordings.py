@@ -40,7 +40,7 @@ def test_a_folder_is_chosen_only_once_it_has_been_seen(app, folder, monkeypatch,
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
     app.connect()
     app.check_level()
-    picker = app.setup.speech
+    picker = app.setup.scene.speech
     QTimer.singleShot(0, lambda: app.click(app.dialog.use) if used else app.dialog.reject())
     picker.activated.emit(picker.count() - 1)
     assert picker.value == (str(folder) if used else SENTENCES)

@@ -88,7 +88,7 @@ class Route:
                 streams, links = self._streams_and_links()
                 sinks = {sink.index: sink for sink in self._pulse.sink_list()}
         except (pulsectl.PulseError, pulsectl.PulseDisconnected) as error:
-            raise DeviceError("The sound server stopped.") from error
+            raise DeviceError("The computer's sound system stopped.") from error
         sink, guard = sinks.get(self._sink.index), sinks.get(self._guard.index)
         if sink is None or guard is None or not links:
             raise DeviceError(GONE)
@@ -143,7 +143,7 @@ def route_to(device: Device) -> Iterator[Route]:
                 with suppress(pulsectl.PulseError):
                     pulse.module_unload(module)
     except pulsectl.PulseError as error:
-        raise DeviceError(f"The sound server would not connect to {device}: {error}") from error
+        raise DeviceError(f"The computer would not connect to {device}: {error}") from error
 
 
 def _remove_abandoned_guards(pulse: Any) -> None:

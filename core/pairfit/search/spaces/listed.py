@@ -23,7 +23,7 @@ class ListSpace(Space):
         fits = (misses < ROUNDING).all((1, 2, 3))
         if fits.sum() < 2:
             raise InputError(
-                f"Only {fits.sum()} of the {len(settings)} candidates can be compared. The others "
+                f"Only {fits.sum()} of the {len(settings)} settings can be compared. The others "
                 "go beyond the aid or the highest ratio, or change a locked band or another ear."
             )
         return np.asarray(settings[fits])

@@ -12,6 +12,8 @@ from pairfit.records.store import Store
 
 QUIET_START_DB = 18
 CALIBRATED_STEP_DB, UNCALIBRATED_STEP_DB = 3, 2
+STRIDE_DB = 6
+"""The most that one click raises the level check, and only after a whole sentence was heard."""
 MOST_RAISED_DB = 36
 VOLUME_DOUBT_DB = 6
 """A Bluetooth device's own volume steps can be larger than the system says."""
@@ -31,6 +33,11 @@ class Known:
     cautious_db: float = 0.0
     """How much louder than assumed the device may be."""
     notice: str = ""
+    likely_step: int = 0
+    """Where the check should end: at the true level, or else where it last ended on this device.
+
+    It tells the clinician what to expect. The check never starts from it.
+    """
 
 
 def at_volume(calibration: Calibration, stream: Connected) -> Calibration:
@@ -66,7 +73,7 @@ def known_of(store: Store, device: Device, client: str | None, stream: Connected
     cautious_db = max([assumed_db_spl, *levels_db_spl]) - ASSUMED_FULL_SCALE_DB_SPL
     if found and found.owner:
         steps_db = range(-QUIET_START_DB, 1, CALIBRATED_STEP_DB)
-        return Known(route, found, None, tuple(steps_db), cautious_db)
+        return Known(route, found, None, tuple(steps_db), cautious_db, "", len(steps_db) - 1)
 
     starts_db_spl = [assumed_db_spl, *(level + QUIET_START_DB for level in levels_db_spl)]
     if (checked := store.recall(last_checked(device))) and now.volume_rise_db(since=checked):
@@ -80,7 +87,11 @@ def known_of(store: Store, device: Device, client: str | None, stream: Connected
     steps_db = range(
         highest_db - count * UNCALIBRATED_STEP_DB, highest_db + 1, UNCALIBRATED_STEP_DB
     )
-    return Known(route, None, found, tuple(steps_db), cautious_db, notice)
+    likely_step = 0
+    if checked and checked.route == route:
+        comfortable_db = ASSUMED_FULL_SCALE_DB_SPL - _loudest_db_spl(checked, now)
+        likely_step = sum(step_db <= comfortable_db for step_db in steps_db[1:])
+    return Known(route, None, found, tuple(steps_db), cautious_db, notice, likely_step)
 
 
 def _loudest_db_spl(calibration: Calibration, now: Calibration) -> float:
@@ -91,6 +102,6 @@ def _volume_notice(calibration: Calibration) -> str:
     if not calibration.volume_percent:
         return "The calibration does not say at which volume it was made. Calibrate again."
     return (
-        f"The calibration holds at a volume of {max(calibration.volume_percent)} %, and the volume "
-        "or balance has changed. Set it back and connect again, or calibrate."
+        "The volume or balance has changed since the calibration. Set it back to "
+        f"{max(calibration.volume_percent)} % and connect again, or calibrate again."
     )

@@ -21,9 +21,9 @@ from pairfit.session.device.heard import Playing, Purpose, RecentSounds
 from pairfit.session.device.sides import sides_to_check
 from pairfit.session.device.state import ConnectionState
 from pairfit.session.procedure import Session
-from pairfit.session.sounds import for_aids
+from pairfit.session.sounds import is_one_aid, on_route
 from pairfit.sound.fitting import Fitting
-from pairfit.units import Ear
+from pairfit.units import EARS, Ear
 
 Post = Callable[[Callable[[], object]], None]
 """Queues a call for the one thread that works the controller."""
@@ -108,7 +108,7 @@ class Connection:
 
     def calibration(self) -> Calibration:
         if not self.state.calibration:
-            raise DeviceError("No output device is connected. Connect one in the Sound step.")
+            raise DeviceError("No device is connected. Connect one in the Sound step.")
         return self.state.calibration
 
     def cautious_calibration(self) -> Calibration:
@@ -130,8 +130,8 @@ class Connection:
 
     def play(self, playing: Playing, *, start_at: float = 0.0, loop: bool = False) -> None:
         """Whoever asks, the rule is the one that holds now. A caller can only lower the ceiling."""
-        if self._only_ear and self.state.route == "aids":
-            playing = replace(playing, sounds=for_aids(playing.sounds, (self._only_ear,)))
+        sounds = on_route(playing.sounds, self.state.route, self._aided_ears)
+        playing = replace(playing, sounds=sounds)
         calibration = playing.rule.calibration
         if playing.purpose not in BEFORE_THE_CHECK:
             calibration = self.require_checked()
@@ -149,7 +149,7 @@ class Connection:
             ceiling_db_spl,
             start_at,
             loop,
-            self._only_ear,
+            None if self._aided_ears == EARS else self._aided_ears[0],
         )
         with self._lock:
             if self._player and not self._holds:
@@ -167,14 +167,13 @@ class Connection:
     def uncheck(self) -> None:
         """The level check starts quietly again."""
         self.silence()
-        self.change(step=0, step_heard=False, checked=False)
+        self.change(step=0, sentences_begun=0, checked=False)
 
     def check_sides_again(self) -> None:
         sides: tuple[Ear, ...] = ()
         if self._session and self.state.stream.channels == 2:
             sides = sides_to_check(self._session.record.plan, self.state.route)
-        is_one_aid = self._only_ear and self.state.route == "aids"
-        self.change(sides=sides[:1] if is_one_aid else sides)
+        self.change(sides=sides[:1] if is_one_aid(self.state.route, self._aided_ears) else sides)
 
     def calibrate(self, calibration: Calibration | None) -> None:
         """Replace or remove the calibration that holds. Nothing else changes it."""
@@ -212,9 +211,8 @@ class Connection:
         self.state = replace(self.state, **changes)
 
     @property
-    def _only_ear(self) -> Ear | None:
-        ears = self._session.record.plan.aided_ears if self._session else ()
-        return ears[0] if len(ears) == 1 else None
+    def _aided_ears(self) -> tuple[Ear, ...]:
+        return self._session.record.plan.aided_ears if self._session else EARS
 
     def _enforce(self, rule: Rule, sounds: tuple[Sound, ...], loop: bool) -> None:
         try:
@@ -256,7 +254,7 @@ class Connection:
         elif isinstance(event, Sounding) and event.index is not None and self.playing:
             self.recent.begin(self.playing, event.index, at)
             if self.playing.purpose in ("sides", "level check"):
-                self.change(step_heard=True)
+                self.change(sentences_begun=self.state.sentences_begun + 1)
         elif isinstance(event, Sounding | Heard):
             self.recent.end(at, is_whole=True)
         number = self._number

@@ -26,23 +26,22 @@ class LevelCheck:
         self._connection = connection
 
     def play(self, steps: int = 0) -> None:
-        """Play it a step louder or quieter. It goes up only once the last step has been heard."""
+        """Play it so many steps louder or quieter. It rises by a stride at most, once heard."""
         self._presenter.pause()
         self._connection.calibration()
         state = self._connection.state
-        if state.route == "audiometer" and not state.stored:
+        if state.needs_the_tone:
             raise DeviceError("Calibrate with the tone first: an audiometer can be very loud.")
         if steps > 0 and not state.can_raise:
             return
-        step = max(state.step + min(steps, 1), 0)
+        step = max(state.step + min(steps, state.stride), 0)
         rule = self._connection.rule(state.calibration_at(step))
         quieter_db = state.known.steps_db[step] if state.stored else 0
         if state.sides:
             playing = self._one_side(state.sides[0], rule, quieter_db)
         else:
             playing = self._speech(rule, quieter_db, is_rising=steps > 0 and not state.stored)
-        if steps:
-            self._connection.change(step=step, step_heard=False, checked=False)
+        self._connection.change(step=step, sentences_begun=0, checked=state.checked and not steps)
         self._connection.play(playing, loop=True)
 
     def heard_in(self, where: sides.Where) -> None:
@@ -54,13 +53,13 @@ class LevelCheck:
         fault = sides.fault(played, where)
         if where == "nothing" and not sides.may_hear_nothing(plan, state.route, played):
             if state.can_raise:
-                return self.play(1)
+                return self.play(state.stride)
             fault = f"Nothing reaches the {played} ear. Check that its aid or earphone is working."
         if fault:
             self._connection.uncheck()
             self._connection.check_sides_again()
             raise DeviceError(fault)
-        self._connection.change(sides=state.sides[1:], step_heard=False)
+        self._connection.change(sides=state.sides[1:], sentences_begun=0)
         return self.play()
 
     def confirm(self) -> None:
@@ -69,7 +68,7 @@ class LevelCheck:
             raise InputError("Play the level check, and raise it to its full level, first.")
         self._connection.silence()
         self._connection.change(checked=True, notice="")
-        calibration = self._connection.calibration()
+        calibration = replace(self._connection.calibration(), route=state.route)
         self._session.store.remember(last_checked(calibration.device), calibration)
 
     def _one_side(self, ear: Ear, rule: Rule, quieter_db: float) -> Playing:
@@ -81,7 +80,7 @@ class LevelCheck:
         return Playing((in_one_ear(sound, ear),), "sides", level_db_spl, rule)
 
     def _speech(self, rule: Rule, quieter_db: float, is_rising: bool) -> Playing:
-        """An average and a loud sentence through the prescription."""
+        """An average and a loud sentence through the baseline."""
         plan = self._session.record.plan
         fitting = _turned_down(plan.prescribed, quieter_db)
         loud_db_spl = float(playing_levels_db_spl(plan.prescribed, plan.search)[-1])

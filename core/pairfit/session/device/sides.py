@@ -53,8 +53,8 @@ def _losses_db(plan: Plan) -> dict[Ear, float]:
 def fault(played: Ear, heard: Where) -> str | None:
     if heard == "both":
         return (
-            "A sound for one ear reached both, so the link is mono and the ears' gains would mix. "
-            "Close any program that uses the microphone, turn off mono audio, and play it again."
+            "A sound for one ear reached both, so the link is mono. Close anything that uses the "
+            "microphone, turn off this computer's mono audio, and play it again."
         )
     if heard not in (played, "nothing"):
         return (

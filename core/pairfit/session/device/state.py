@@ -7,7 +7,7 @@ from pairfit.playback.calibration import Calibration
 from pairfit.playback.device import Device
 from pairfit.playback.messages import Connected
 from pairfit.playback.routes import RouteName
-from pairfit.session.device.calibrations import Known, at_volume
+from pairfit.session.device.calibrations import STRIDE_DB, Known, at_volume
 from pairfit.units import Ear
 
 
@@ -21,7 +21,8 @@ class ConnectionState:
     """The channels that the left and right check has still to confirm, in turn."""
     step: int = 0
     """How far the level check has been raised."""
-    step_heard: bool = False
+    sentences_begun: int = 0
+    """At this step. The check's sentences repeat until it moves on."""
     checked: bool = False
     notice: str = ""
 
@@ -36,6 +37,29 @@ class ConnectionState:
     @property
     def offset_db(self) -> int:
         return self.known.steps_db[self.step]
+
+    @property
+    def step_heard(self) -> bool:
+        return self.sentences_begun > 0
+
+    @property
+    def sentence_heard(self) -> bool:
+        """Whether a whole one has played at this step."""
+        return self.sentences_begun > 1
+
+    @property
+    def stride(self) -> int:
+        """The most steps that the check may rise at once. It stops on the likely one."""
+        if not self.sentence_heard:
+            return 1
+        likely, steps_db = self.known.likely_step, self.known.steps_db
+        ahead_db = steps_db[self.step + 1 : likely + 1 if self.step < likely else None]
+        return sum(step_db <= self.offset_db + STRIDE_DB for step_db in ahead_db)
+
+    @property
+    def needs_the_tone(self) -> bool:
+        """An audiometer can be very loud, so it plays no speech until it is calibrated."""
+        return self.route == "audiometer" and not self.stored
 
     @property
     def is_at_top(self) -> bool:
