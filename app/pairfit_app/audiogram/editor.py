@@ -19,6 +19,7 @@ from pairfit_app.audiogram.grid import AudiogramGrid
 from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.backend import in_thread
 from pairfit_app.controls.basics import Message, choice, column, holder, label, named, row
+from pairfit_app.controls.lazy import take_turn
 from pairfit_app.dialogs.audiogram_import import ImportDialog
 
 _MARKS: dict[str, tuple[Kind, bool]] = {
@@ -149,7 +150,7 @@ class AudiogramEditor(QWidget):
         dialog = ImportDialog(contents, source, self)
         dialog.laid_out.connect(self._remember)
         dialog.chosen.connect(self._hand_over)
-        dialog.open()
+        take_turn(dialog, dialog.open)  # Building and showing it at once would stall the window.
 
     def _remember(self, contents: Contents) -> None:
         self.layouts.remember(contents.tables)

@@ -51,7 +51,9 @@ class AudiogramGrid(TypingGrid):
     def read(self) -> tuple[list[Point], list[str]]:
         """The usable points, and what is wrong with each other entry. Faulty cells are marked."""
         points, faults = [], []
-        for ear, kind in ROWS:
+        for (ear, kind), texts in zip(ROWS, self.rows(), strict=True):
+            if kind not in self.kinds and not any(texts):
+                continue
             for hz in self.frequencies_hz:
                 item, fault = self.cell_for(ear, kind, hz), ""
                 try:
