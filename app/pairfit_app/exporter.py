@@ -1,5 +1,6 @@
 """Ask where an export goes, and have the worker write it."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -7,15 +8,16 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from pairfit.records import settings
 from pairfit.records.exports import FORMATS, export, file_name
-from pairfit.records.exports.handover import ASSUMED_AID, AssumedAid
+from pairfit.records.exports.details import Details, stored_details
 from pairfit.records.record import SessionRecord
+from pairfit.records.report.particulars import not_recorded
 from pairfit.session.background.learner import with_results
 from pairfit.session.controller import Controller
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import Message, Tone, button, holder, row
 from pairfit_app.controls.pickers import ask_new_file
+from pairfit_app.dialogs.clinic import ReportDetailsDialog
 
 
 class Exporter:
@@ -23,6 +25,8 @@ class Exporter:
         self._parent = parent
         self._backend = backend
         self._saved = Path()
+        self._asked_about: set[str] = set()
+        self._correct: Callable[[], None] = lambda: None
         self.together = QAction(
             "Include the client's other programs", parent, checkable=True, checked=True
         )
@@ -30,7 +34,8 @@ class Exporter:
         self._open = button(
             "&Open", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self._saved))
         )
-        layout = row(self.message, self._open)
+        self.change_details = button("Change the details…", lambda: self._correct())
+        layout = row(self.message, self.change_details, self._open)
         layout.setStretch(0, 1)
         self.outcome = holder(layout)
         self.outcome.hide()
@@ -43,37 +48,53 @@ class Exporter:
         self.clear()
         together = self.together.isChecked() and FORMATS[format_id].several
 
-        def gather(controller: Controller) -> tuple[list[SessionRecord], str, AssumedAid]:
-            session, clinic = controller.session, controller.clinic
-            records = session.programs() if together else [session.record]
-            aid = clinic.recall(settings.AID) or ASSUMED_AID
-            return records, clinic.name_of(session.record.client), aid
+        def gather(controller: Controller) -> tuple[SessionRecord, list[SessionRecord], Details]:
+            session, record = controller.session, controller.session.record
+            records = session.programs() if together else [record]
+            return record, records, stored_details(session.store, record.client)
 
-        self._backend.do(gather, lambda found: self._write(format_id, *found))
+        def write(record: SessionRecord, records: list[SessionRecord], details: Details) -> None:
+            missing = not_recorded([record], details["clinic"], format_id)
+            if missing and record.id not in self._asked_about:
+                self._ask_details(record, format_id)
+            else:
+                self._write(format_id, record, records, details)
+
+        self._backend.do(gather, lambda found: write(*found))
+
+    def _ask_details(self, record: SessionRecord, format_id: str) -> None:
+        def go_on() -> None:
+            self._asked_about.add(record.id)
+            self.export(format_id)
+
+        dialog = ReportDetailsDialog(self._parent, self._backend)
+        dialog.accepted.connect(go_on)
+        dialog.open()
 
     def _write(
-        self, format_id: str, records: list[SessionRecord], name: str, aid: AssumedAid
+        self, format_id: str, record: SessionRecord, records: list[SessionRecord], details: Details
     ) -> None:
-        chosen = ask_new_file(
-            self._parent,
-            FORMATS[format_id].title,
-            str(self._saved.parent / file_name(records, format_id)),
-        )
-        if chosen is None:
+        kind = FORMATS[format_id]
+        name = str(self._saved.parent / file_name(records, format_id))
+        if (chosen := ask_new_file(self._parent, kind.title, name)) is None:
             return
         path, replace = chosen
-        write = partial(export, format_id=format_id, path=path, replace=replace, name=name, aid=aid)
-        programs = ", ".join(record.plan.program for record in records)
+        write = partial(export, format_id=format_id, path=path, replace=replace, **details)
+        programs = ", ".join(each.plan.program for each in records)
 
         def saved(_: None) -> None:
-            self._saved = path
-            self._say(f"Saved {path} ({programs}).", done=True)
+            self._saved, self._correct = path, partial(self._ask_details, record, format_id)
+            # The clinician was taken from the last fitting, so a wrong one must be seen.
+            named = f" Clinician: {record.clinician or 'not recorded'}." * kind.shows_names
+            self._say(f"Saved {path} ({programs}).{named}", done=True)
+            self.change_details.setVisible(kind.shows_names)
 
         self._say(f"Writing {path.name}…")
-        job = self._backend.worker.submit(with_results, write, records)
+        job = self._backend.worker.submit(with_results, write, records, kind.needs_forecast)
         self._backend.when_done(job, saved, partial(self._say, tone="error"))
 
     def _say(self, text: str, tone: Tone = "info", done: bool = False) -> None:
         self.message.say(text, tone)
         self._open.setVisible(done)
+        self.change_details.hide()
         self.outcome.show()

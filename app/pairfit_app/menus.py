@@ -15,6 +15,7 @@ from pairfit_app.caretaker import offer_recovery
 from pairfit_app.clinician import ClinicianWindow
 from pairfit_app.controls.basics import confirm
 from pairfit_app.controls.pickers import ask_file, ask_new_file
+from pairfit_app.dialogs.clinic import ClinicDialog
 from pairfit_app.dialogs.records import RecordsDialog
 from pairfit_app.dialogs.study import StudyDialog
 from pairfit_app.protocols.manager import ProtocolsDialog
@@ -38,6 +39,7 @@ def add_menus(window: ClinicianWindow) -> None:
     _add(tools, "&Listen live and adjust…", "Ctrl+L", window.listen_live)
     _add(tools, "Measure &discomfort…", "", lambda: _measure_discomfort(window))
     _add(tools, "Withdraw &Too loud…", "", lambda: _withdraw_too_loud(window))
+    _add(tools, "&Clinic and clinician…", "", lambda: ClinicDialog(window, window.backend).open())
     _add(tools, "&Protocols…", "", lambda: ProtocolsDialog(window, window.backend).open())
     _add(tools, "&Study summary…", "", lambda: StudyDialog(window, window.backend).open())
     _add(

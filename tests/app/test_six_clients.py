@@ -80,6 +80,7 @@ def test_the_report_needs_no_warning(app, name, method, tmp_path, monkeypatch):
     app.step(RESULTS)
     save_as(monkeypatch, report := tmp_path / "report.pdf")
     app.click(app.window.results.widget.report)
+    app.click(app.dialog.save)  # With no clinic named.
     wait(report.exists)
 
     record, plan = app.view.record, app.view.record.plan

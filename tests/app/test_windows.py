@@ -85,6 +85,8 @@ def test_a_whole_fitting_from_the_example_to_the_exports(comparing, tmp_path, mo
     for format_id, name in (("trials", "t.csv"), ("json", "s.json"), ("pdf", "r.pdf")):
         save_as(monkeypatch, tmp_path / name)
         results.exporter.export(format_id)
+        if format_id == "pdf":
+            app.click(app.dialog.save)  # With no clinic named.
         wait(lambda name=name: f"{name} (" in results.exporter.message.text())
     with (tmp_path / "t.csv").open(encoding="utf-8-sig") as file:
         assert len(list(csv.DictReader(file))) == len(record.trials)

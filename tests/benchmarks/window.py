@@ -127,6 +127,7 @@ def session(app, stalls, method):
         mock.patch.object(QFileDialog, "getSaveFileName", return_value=target),
     ):
         results.exporter.export("pdf")
+        app.click(app.dialog.save)
         wait(lambda: results.exporter.message.text().startswith("Saved"))
 
 

@@ -5,8 +5,11 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
+from pairfit.records import exports, settings
+from pairfit.records.booth import Needs
 from pairfit.records.database import default_path
 from pairfit.records.exports import FORMATS, read_sessions
+from pairfit.records.exports.details import stored_details
 from pairfit.records.store import Client, Store
 from pairfit_app.cli.export import export
 from tests.records.sessions import FORECAST, checked, empty, searched, text_of
@@ -77,3 +80,31 @@ def test_the_aid_decides_the_flags(tmp_path):
 def test_a_fault_is_named_and_nothing_is_written(tmp_path, arguments, cause):
     assert cause in str(run(*arguments).exception)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("format_id", "words"), [("pdf", "Targets"), ("handout", "Música")])
+def test_the_command_and_python_write_the_same_page(tmp_path, format_id, words):
+    with Store(default_path()) as store:
+        store.save(record := replace(store.load("music"), clinician="M. Okafor"))
+        store.remember(settings.CLINIC, exports.Letterhead("Riverside", "1 Mill Lane"))
+        store.remember(settings.CLINICIAN, "At the desk")
+        store.remember(settings.NEEDS, Needs("es"), "C-1")
+        store.remember(settings.AID, exports.AssumedAid(max_ratio=5))
+        exports.export(record, format_id, "python.pdf", **stored_details(store, "C-1"))
+    run("--client", "C-1", "--program", "Music", "--format", format_id, "-o", "command.pdf")
+    text = text_of(tmp_path / "command.pdf")
+    assert text == text_of(tmp_path / "python.pdf")
+    assert all(each in text for each in ("Åsa Lind", "Riverside", "M. Okafor", words))
+    assert "At the desk" not in text
+
+
+def test_a_file_borrows_no_names_from_this_clinic_and_its_blanks_are_listed(tmp_path):
+    with Store(default_path()) as store:
+        store.remember(settings.CLINIC, exports.Letterhead("Riverside"))
+    run("--client", "C-1", "--program", "Music", "-o", "c.json")
+    missing = "the clinic, the clinician, the aid and the audiogram's date."
+    assert f"Not recorded: {missing}" in run("c.json", "-o", "bare.pdf").output
+    assert "Riverside" not in text_of(tmp_path / "bare.pdf")
+    given = "--clinic", "Hillside", "--clinician", "M. Okafor", "--language", "FR"
+    assert "Not recorded" not in run("c.json", "--format", "handout", "-o", "h.pdf", *given).output
+    assert all(each in text_of(tmp_path / "h.pdf") for each in ("Hillside", "Okafor", "Musique"))

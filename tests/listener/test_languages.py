@@ -9,6 +9,8 @@ from babel.messages.pofile import read_po
 from pairfit.errors import InputError
 from pairfit.languages import LANGUAGES, LOCALE, translated
 from pairfit.records.booth import Booth, Needs
+from pairfit.records.report import handout_words
+from pairfit.records.report.handout_words import Words
 from pairfit.records.safekeeping.transfer import back_up, restore
 from pairfit.records.store import Client, Store
 from pairfit.session.listener import prompts
@@ -25,12 +27,14 @@ def test_each_catalogue_is_offered():
 
 @pytest.mark.parametrize("language", TRANSLATED)
 def test_a_catalogue_has_every_prompt_and_no_other_as_babel_reads_it(language):
-    extracted = {message for _, message, *_ in extract_from_file("python", prompts.__file__)}
+    sources = (extract_from_file("python", each.__file__) for each in (prompts, handout_words))
+    extracted = {message for source in sources for _, message, *_ in source}
     with (LOCALE / f"{language}.po").open("rb") as file:
         catalogue = read_po(file, abort_invalid=True)
     texts = {each.id: each.string for each in catalogue if each.id and not each.fuzzy}
     assert set(texts) == extracted
-    assert {prompt.value: translated(prompt, language) for prompt in Prompt} == texts
+    assert {each.value: translated(each, language) for each in (*Prompt, *Words)} == texts
+    assert not list(catalogue.check())  # Each placeholder is kept.
     assert "Model-translated" in catalogue.header_comment
 
 

@@ -24,6 +24,8 @@ AIDS = {
     "tympan": open_aids.tympan_prescription,
     "chapro": open_aids.chapro_prescription,
 }
+FOR_CLINICIANS = [name for name in FORMATS if name != "handout"]
+"""The handout says the same in other words, and has tests of its own."""
 
 
 @pytest.fixture
@@ -41,7 +43,7 @@ def table(exported):
     return lambda *what: list(csv.DictReader(io.StringIO(exported(*what))))
 
 
-@pytest.mark.parametrize("format_id", FORMATS)
+@pytest.mark.parametrize("format_id", FOR_CLINICIANS)
 def test_every_format_says_how_far_it_can_be_trusted(exported, format_id):
     assert "uncalibrated" in exported(searched(1, ASSUMED), format_id).lower()
     assert "uncalibrated" not in exported(searched(), format_id).lower()
@@ -53,7 +55,7 @@ def test_every_format_says_how_far_it_can_be_trusted(exported, format_id):
     assert re.search(r'(?s)Keep the baseline.*too\s+weak|"FALSE","prescribed"', unreliable)
 
 
-@pytest.mark.parametrize("format_id", sorted(set(FORMATS) - {"trials"}))
+@pytest.mark.parametrize("format_id", sorted(set(FOR_CLINICIANS) - {"trials"}))
 def test_a_session_without_answers_is_exported_as_such(exported, format_id):
     text = exported(empty(), format_id)
     assert "No pairs have been judged" in text
@@ -138,7 +140,7 @@ def test_a_code_stays_text_in_a_spreadsheet(tmp_path, table, format_id):
     assert next(tmp_path.iterdir()).read_bytes().startswith(b"\xef\xbb\xbf")
 
 
-@pytest.mark.parametrize("format_id", FORMATS)
+@pytest.mark.parametrize("format_id", FOR_CLINICIANS)
 def test_programs_go_together_where_the_format_allows(exported, format_id):
     music = replace(searched(), id="2", plan=replace(searched().plan, program="At the opera"))
     if FORMATS[format_id].several:

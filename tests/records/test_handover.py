@@ -204,7 +204,7 @@ def test_every_export_has_the_same_numbers(measured, tmp_path):
 def test_what_an_aid_cannot_deliver_is_flagged():
     negative, steep = handover_of(searched(), AssumedAid(True, 5)).flags
     assert "to −8 dB (both ears: 0.5–1 kHz)" in negative
-    assert "5.6:1, above the aid's limit of 5:1 (both ears: 4–6 kHz)" in steep
+    assert "5.6:1, above the assumed limit of 5:1 (both ears: 4–6 kHz)" in steep
     assert not handover_of(searched(), AssumedAid(False, 5.6)).flags
 
 

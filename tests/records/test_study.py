@@ -55,9 +55,9 @@ def test_sessions_outside_the_tests_are_counted():
     text = " ".join(
         summarise([kept, searched(3, ASSUMED), checked(wins=(30, 0), whole=False)]).sentences
     )
-    assert "1 session that ended at the prescription itself and 1 session that had no" in text
+    assert "1 session that ended at the baseline itself and 1 session that had no" in text
     assert "Uncalibrated: 1 session" in text
-    assert "the prescription was never chosen" in text
+    assert "the baseline was never chosen" in text
     assert "two clients or more" in text
 
 

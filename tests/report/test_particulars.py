@@ -1,7 +1,7 @@
 """Who did a fitting, where, on which aid and from which audiogram."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -9,6 +9,7 @@ from pairfit.errors import InputError
 from pairfit.records import settings
 from pairfit.records.exports import FORMATS, export, read_json
 from pairfit.records.report.letterhead import Letterhead
+from pairfit.records.report.particulars import Particulars, offered
 from pairfit.records.safekeeping.transfer import import_session
 from pairfit.records.store import Client, Store
 from pairfit.session.procedure import Session
@@ -41,7 +42,8 @@ def test_the_aid_and_the_date_are_corrected_in_place_and_pass_to_the_next_progra
 
 @pytest.mark.parametrize("format_id", [name for name in FORMATS if FORMATS[name].suffix != ".pdf"])
 def test_an_export_without_the_clients_name_has_no_clinician(format_id, tmp_path):
-    export(replace(searched(), clinician="Quillfeather"), format_id, tmp_path / "out")
+    record, clinic = replace(searched(), clinician="Quillfeather"), Letterhead("Quillfeather")
+    export(record, format_id, tmp_path / "out", name="Quillfeather", clinic=clinic)
     assert b"Quillfeather" not in (tmp_path / "out").read_bytes()
 
 
@@ -58,3 +60,34 @@ def test_what_cannot_be_printed_is_refused():
         Letterhead("Clinic", "x" * 121)
     with pytest.raises(InputError, match="tested_on must be a date"):
         replace(searched(), tested_on="yesterday")
+
+
+def days_ago(days, record, **changes):
+    back = timedelta(days)
+    trials = tuple(replace(each, answered_at=each.answered_at - back) for each in record.trials)
+    return replace(record, started_at=record.started_at - back, trials=trials, **changes)
+
+
+def test_a_correction_holds_for_the_visit_and_for_later_sessions_but_not_earlier_ones():
+    store, plan = Store(), searched().plan
+    for days, name in ((0, "Music"), (300, "Traffic")):
+        other = replace(plan, program=name)
+        store.save(days_ago(days, searched(), id=name, plan=other, clinician="A. First"))
+    Session(store, searched()).set_particulars(
+        Particulars(clinician="B. Second", aid_model="M1", tested_on=TESTED_ON)
+    )
+    named = [store.load(each).clinician for each in (searched().id, "Music", "Traffic")]
+    assert named == ["B. Second", "B. Second", "A. First"]
+    assert store.recall(settings.CLINICIAN) == "B. Second"
+    assert store.audiograms("C-1")[0][0] == TESTED_ON
+
+
+def test_an_old_fitting_neither_takes_nor_changes_who_is_at_the_desk():
+    store, old = Store(), days_ago(300, searched())
+    store.remember(settings.CLINICIAN, "B. Second")
+    assert offered(store, searched())["clinician"] == "B. Second"
+    assert offered(store, old)["clinician"] == ""
+    Session(store, old).set_particulars(
+        Particulars(clinician="A. First", aid_model="", tested_on=None)
+    )
+    assert store.recall(settings.CLINICIAN) == "B. Second"

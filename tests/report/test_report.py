@@ -3,19 +3,23 @@ import re
 import subprocess
 from collections import Counter
 from dataclasses import replace
+from datetime import date
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from pairfit import Audiogram, prescribe
+from pairfit import Aid, Audiogram, prescribe
 from pairfit.charts.chart import Chart, Mark, Symbol, frequency_axis, linear_axis
 from pairfit.protocols import Condition, departures
 from pairfit.records.exports import export
 from pairfit.records.protocol import Assignment
 from pairfit.records.record import Plan
 from pairfit.records.report.layout import plot, typeset
+from pairfit.records.report.letterhead import Letterhead
+from pairfit.search.methods import METHODS
+from pairfit.search.plan import SearchPlan
 from pairfit.version import VERSION
 from tests.records.sessions import ASSUMED, checked, empty, preferring, searched, text_of
 
@@ -24,8 +28,8 @@ LEFT_MARGIN_PT, RIGHT_MARGIN_PT = 48, 548
 
 @pytest.fixture
 def pages(tmp_path):
-    def read(record, name=""):
-        export(record, "pdf", path := tmp_path / "report.pdf", replace=True, name=name)
+    def read(record, name="", **details):
+        export(record, "pdf", path := tmp_path / "report.pdf", replace=True, name=name, **details)
         return [" ".join(page.split()) for page in text_of(path).split("\f")[:-1]]
 
     return read
@@ -36,16 +40,20 @@ def test_a_whole_session_takes_two_pages_and_holds_all_that_is_filed(pages):
     for text in (
         "Åsa Nguyễn",
         "Calibrated",
-        "Audiogram",
-        "Speech map, left ear",
-        "Ratio 1.2 1.2 → 4.8 1.3 1.2 → 4.8 1.4 → 5.6",
-        "Gain, loud (80 dB) 1 4 → −10 4 19 → 6 17 → 6",
+        "Treble 2–4 23 17 (−4) 6 (−13) 4.8 (+3.6)",
+        "MLIRL",
         "24 went to the personalised",
         "88 % (22 of 25)",
         "threshold is -9.0 dB SNR",
     ):
         assert text in first
-    for text in ("baseline 70 %", "26 points", "MLIRL", f"pairfit {VERSION}", "Client C-1"):
+    for text in (
+        "70 %",
+        "26 points",
+        "Speech map, left",
+        f"pairfit {VERSION}",
+        "Client C-1",
+    ):
         assert text in second
 
 
@@ -64,8 +72,8 @@ def test_ears_that_differ_have_their_own_rows_on_two_pages(pages):
     plan = Plan(audiogram, fitting := prescribe(audiogram, "fig6"), "FIG6")
     record = preferring(fitting.adjusted(2, -3), replace(searched(1, ASSUMED), plan=plan))
     first, second = pages(record)
-    assert re.search("Right ear Ratio .* Left ear Ratio 1.0 → 2.0", first)
-    assert "left ear gave no response" in first
+    assert re.search(r"Right ear Left ear .* Middle 1–2 .* Middle 1–2 .*? 2.0 \(\+1.0\)", first)
+    assert re.search("(?i)no response at any frequency", first)
     assert "UNCALIBRATED" in first
     assert "UNCALIBRATED" in second
 
@@ -149,4 +157,65 @@ def test_the_protocol_is_named_and_its_departures_are_counted(pages):
     plan = replace(record.plan, protocol=Assignment("#Own *one*", "mark", Condition()))
     record = replace(record, plan=plan)
     expected = f"Protocol: #Own *one*; departures from it: {len(departures(record))}."
-    assert expected in pages(record)[1]
+    assert expected in pages(record)[0]
+
+
+def test_the_report_names_who_where_which_aid_and_which_audiogram(pages):
+    record = replace(
+        empty(),
+        plan=replace(empty().plan, aid=Aid(max_ratio=3)),
+        clinician="#panic() *M.* Ōkafor",
+        aid_model="$x$ RIC_312 <b>",
+        tested_on=date(2024, 3, 5),
+    )
+    first, *_ = pages(record, clinic=Letterhead("@clinic 聴覚", "= 1 Mill Lane", "// 555"))
+    for text in (
+        *("Clinician #panic() *M.* Ōkafor", "Aid $x$ RIC_312 <b>", "ratios up to 3:1"),
+        *("Audiogram 2024-03-05", "@clinic 聴覚", "= 1 Mill Lane", "// 555"),
+    ):
+        assert text in first
+    assert "not recorded" not in first.lower()
+
+
+def test_what_is_not_known_is_said_to_be_so(pages):
+    (page,) = pages(empty())
+    for text in ("Clinic not", "Clinician Not", "Aid Not", "Audiogram Date not"):
+        assert f"{text} recorded" in page
+    assert "Paired comparisons" not in page
+
+
+def test_the_advice_comes_first_with_all_that_qualifies_it(pages):
+    opening = pages(searched(1, ASSUMED))[0].split("The advised setting")[0]
+    found = [
+        opening.index(text)
+        for text in (
+            *("Change to the personalised setting", "for loud sounds", "No blind check"),
+            *("Uncalibrated: the levels", "Ratios reach 5.6:1"),
+        )
+    ]
+    assert found == sorted(found)
+
+
+def test_a_setting_that_is_not_advised_is_not_tabled(pages):
+    first, _ = pages(checked(wins=(3, 25), whole=False))
+    assert "Keep the baseline" in first
+    assert "4.8" not in first
+    assert "The personalised setting, which is not advised: less" in first
+
+
+def test_the_right_ear_is_red_and_on_the_left(tmp_path):
+    export(empty(), "pdf", path := tmp_path / "report.pdf")
+    text_of(path)  # Skips without Poppler.
+    picture = np.asarray(Image.open(io.BytesIO(subprocess.check_output(["pdftoppm", path]))))
+    red, _, blue = picture[: len(picture) // 2].astype(int).T
+    middle_px = len(red) / 2
+    assert np.argwhere((red > 190) & (blue < 45))[:, 0].max() < middle_px
+    assert np.argwhere((red < 30) & (blue > 180))[:, 0].min() > middle_px
+
+
+@pytest.mark.parametrize(("method", "space"), METHODS)
+def test_the_report_has_none_of_the_laboratorys_words(pages, method, space):
+    record, own = checked(), [checked().personalised, empty().plan.prescribed] * (space == "list")
+    plan = replace(record.plan, search=SearchPlan(method, space, candidates=own))
+    text = " ".join(pages(replace(record, plan=plan))).lower()
+    assert not re.findall("trajector|space|scales|paper|table 3|prescri|posterior|policy", text)

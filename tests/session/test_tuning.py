@@ -103,7 +103,8 @@ def test_every_export_carries_the_final_setting_and_says_whose_it_is(tmp_path):
     for name, kind in FORMATS.items():
         export(record, name, path := tmp_path / f"{name}{kind.suffix}")
         texts[name] = " ".join(text_of(path).split())
-        assert "adjusted by hand" in texts[name], name
+        whose = "Your clinician chose" if name == "handout" else "adjusted by hand"
+        assert whose in texts[name], name
     assert read_json(tmp_path / "json.json").recommended == final
     results = json.loads(texts["json"])["sessions"][0]["results"]
     assert results["adjusted"]["left"]["gains_50_db"] == [16, 18, 22, 29.5, 29.5]

@@ -41,7 +41,7 @@ def test_each_ear_is_sent_no_more_than_its_own_ceiling(rig):
         assert LEFT_DB_SPL + 20 < right <= RIGHT_DB_SPL
 
 
-@pytest.mark.parametrize("format_id", FORMATS)
+@pytest.mark.parametrize("format_id", sorted(set(FORMATS) - {"handout"}))  # It has no figures.
 def test_each_export_keeps_the_ears_apart(rig, tmp_path, format_id):
     record = rig.controller.record
     assert record.output_limit_db_spl == pytest.approx((LEFT_DB_SPL, RIGHT_DB_SPL))

@@ -12,7 +12,7 @@ from pairfit.errors import InputError
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.files import Contents, Found, parse_contents, read_contents
 from pairfit.hearing.points import Kind, Reading, assemble, parse_reading, points_of
-from pairfit.tables.dates import parse_date
+from pairfit.records.report.particulars import audiogram_date
 from pairfit.units import Ear
 from pairfit_app.audiogram.chart import AudiogramChart
 from pairfit_app.audiogram.grid import AudiogramGrid
@@ -72,14 +72,7 @@ class AudiogramEditor(QWidget):
 
     @property
     def tested_on(self) -> datetime.date | None:
-        if not (text := self.date.text().strip()):
-            return None
-        day, today = parse_date(text), datetime.date.today()
-        if day is None:
-            raise InputError(f"The audiogram's date, {text}, is unclear. Type it like {today}.")
-        if day > today:
-            raise InputError(f"The audiogram's date, {text}, is in the future.")
-        return day
+        return audiogram_date(self.date.text())
 
     def audiogram(self) -> Audiogram:
         self.grid.finish_typing()

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QLabel, QLineEdit, QListWidget, QScrollArea, QTabWidget, QWidget
 
+from pairfit.charts.chart import role_name
 from pairfit.records.study.summary import Study
 from pairfit.records.study_files import FILES
 from pairfit.session.background.studies import study_of
@@ -68,11 +69,8 @@ class StudyDialog(Dialog):
         while page := self.tabs.widget(1):
             self.tabs.removeTab(1)
             page.deleteLater()
-        table = Table("Table 3", study.header)
-        table.fill({str(at): cells for at, cells in enumerate(study.rows, start=1)})
-        table.fit_columns()
-        pages = {"Findings": label("\n\n".join(study.sentences)), "Table 3": table}
-        for name, data in zip(("Figure 6", "Figure 7"), figures, strict=False):
+        pages = {"Findings": label("\n\n".join(study.sentences)), "Settings": _table(study)}
+        for name, data in zip(("Preference", "Word scores"), figures, strict=False):
             pages[name] = _picture(name, data, self.devicePixelRatioF())
         for name, widget in pages.items():
             scroller = named(QScrollArea(widgetResizable=True), name)
@@ -89,6 +87,15 @@ def _sessions(controller: Controller) -> tuple[Path | None, dict[str, str]]:
         each.id: f"{each.client}   {describe(each)}   {protocols.get(each.id, '')}".rstrip()
         for each in answered
     }
+
+
+def _table(study: Study) -> Table:
+    """The files keep the published names, in which the baseline is the prescribed setting."""
+    table = Table("Settings", [name.replace("Prescribed", "Baseline") for name in study.header])
+    rows = ((*cells, role_name(recommended)) for *cells, recommended in study.rows)
+    table.fill({str(at): cells for at, cells in enumerate(rows, start=1)})
+    table.fit_columns()
+    return table
 
 
 def _picture(name: str, png: bytes, scale: float) -> QLabel:

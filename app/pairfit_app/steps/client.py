@@ -43,7 +43,7 @@ class ClientStep(Panel):
         super().__init__(backend)
         self.edited = False
         """Whether the form holds anything that is not stored yet."""
-        self._loaded: tuple[str, str, object] | None = None
+        self._loaded: tuple[object, ...] | None = None
         self.code = _field("Client code", "Required", MAX_NAME_LENGTH)
         self.name = _field("Name", "Optional", MAX_NAME_LENGTH)
         self.model = _field(
@@ -108,7 +108,8 @@ class ClientStep(Panel):
 
     def show_record(self, record: SessionRecord) -> None:
         plan = record.plan
-        if self._loaded != (loaded := (record.id, record.client, plan.basis)):
+        loaded = record.id, record.client, plan.basis, record.aid_model, record.tested_on
+        if self._loaded != loaded:
             self._loaded = loaded
             client = Client(record.client, self.backend.view.client_name)
             self._fill(client, plan.audiogram, record.tested_on)

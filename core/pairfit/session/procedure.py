@@ -18,6 +18,7 @@ from pairfit.playback.messages import Sound
 from pairfit.records.advice.recommendation import shown
 from pairfit.records.choosing import programs_like
 from pairfit.records.record import Plan, SessionRecord, now
+from pairfit.records.report.particulars import Particulars, pass_on
 from pairfit.records.settings import CLINICIAN
 from pairfit.records.store import Store
 from pairfit.records.study.departures import require_within_lock
@@ -273,6 +274,12 @@ class Session:
         return tuple(
             r.belief.taste for r in records if r.belief and r.has_preference and not r.plan.follows
         )
+
+    def set_particulars(self, particulars: Particulars) -> None:
+        """For the other programs of this visit too."""
+        before = self.record
+        self.update(**particulars)
+        pass_on(self.store, before, particulars, self.programs())
 
     def update(self, **changes: Any) -> None:
         """Set fields of the record, such as `notes` or `typed_threshold`."""

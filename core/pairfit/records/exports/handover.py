@@ -10,7 +10,7 @@ from pairfit.records.advice.sentences import advice, warnings
 from pairfit.records.advice.target_tables import BASIS, TargetTables, target_tables
 from pairfit.records.record import SessionRecord
 from pairfit.sound.bands import BAND_NAMES
-from pairfit.sound.fitting import RATIO_RANGE, Fitting
+from pairfit.sound.fitting import RATIO_RANGE
 from pairfit.tables.writing import Cell, tab_separated
 
 
@@ -58,16 +58,18 @@ def handover_of(record: SessionRecord, aid: AssumedAid = ASSUMED_AID) -> Handove
     heading = (
         f"Client {record.client}: {plan.program}, {record.started_at.date()}",
         f"Baseline: {plan.source}",
+        *([f"Aid: {record.aid_model}"] if record.aid_model else []),
         advice(record),
         *warnings(record),
     )
-
-    flags = () if plan.aid else _flags(record.recommended, aid)
-    return Handover(**vars(target_tables(record)), heading=heading, flags=flags)
+    return Handover(**vars(target_tables(record)), heading=heading, flags=aid_flags(record, aid))
 
 
-def _flags(fitting: Fitting, aid: AssumedAid) -> tuple[str, ...]:
-    flags = []
+def aid_flags(record: SessionRecord, aid: AssumedAid) -> tuple[str, ...]:
+    """What the assumed aid could not deliver."""
+    if record.plan.aid:
+        return ()
+    flags, fitting = [], record.recommended
     lowest_db = np.rint(fitting.gain_table().min(axis=1))
     if aid.open_fit and lowest_db.min() < 0:
         flags.append(
@@ -77,7 +79,7 @@ def _flags(fitting: Fitting, aid: AssumedAid) -> tuple[str, ...]:
     ratios = fitting.ratios.round(1)
     if ratios.max() > aid.max_ratio:
         flags.append(
-            f"Ratios reach {ratios.max():g}:1, above the aid's limit of {aid.max_ratio:g}:1 "
+            f"Ratios reach {ratios.max():g}:1, above the assumed limit of {aid.max_ratio:g}:1 "
             f"({_places(ratios > aid.max_ratio)}). The aid cannot match both soft and loud speech."
         )
     return tuple(flags)

@@ -6,24 +6,32 @@
 #let small = muted.with(size: 6.8pt)
 #let bold = text.with(weight: "bold")
 #let styles = (
-  body: text, small: small, title: bold.with(size: 15pt),
-  advice: bold.with(size: 9.5pt), caution: text.with(fill: colour("warning")),
+  body: text, strong: bold, muted: muted, small: small, title: bold.with(size: 1.8em),
+  headline: bold.with(size: 1.6em), lead: text.with(size: 1.35em),
 )
 
 #set document(title: report.title)
 #set page(paper: "a4", margin: (x: 17mm, top: 15mm, bottom: 20mm), footer-descent: 8pt)
 #set text(font: "DejaVu Sans", size: 8pt, fill: colour("text"), ligatures: false)
+#set text(lang: report.language)
 #set text(top-edge: 0.95em, bottom-edge: -0.3em, overhang: false)
-#set par(leading: 0.1em, spacing: 3pt)
-#show heading: set text(size: 9.5pt, fill: colour("accent"))
-#show heading: set block(below: 4pt)
+#set par(leading: 0.1em, spacing: 0.38em)
+#set list(spacing: 0.25em)
+#show heading: it => block(above: 0.8em, below: 0.3em, sticky: true, it.body)
+// Of Typst's own size for a heading, which is 1.4 em.
+#show heading: set text(size: 0.86em, fill: colour("accent"))
 
+// Made once: compiling them for each text took half of a report's time.
+#let line-end = regex("\r\n?")
+#let control = regex("[\p{Cc}--\n]")
+#let unit = regex("\d (%|dB|kHz|ms\b)")
+#let twenty-letters = regex("([^\s\pM]\pM*){20}")
 // Not by show rules, which fail after some hundreds of matches in one text.
 #let prose(words) = (
-  words.replace(regex("\r\n?"), "\n").replace(regex("[\p{Cc}--\n]"), " ")
-    .replace(regex("\d (%|dB|kHz|ms\b)"), unit => unit.text.replace(" ", "\u{a0}"))
+  words.replace(line-end, "\n").replace(control, " ")
+    .replace(unit, found => found.text.replace(" ", "\u{a0}"))
     // A long run without spaces may break after every twenty letters.
-    .replace(regex("([^\s\pM]\pM*){20}"), run => run.text + "\t").split("\t").join(h(0.01pt))
+    .replace(twenty-letters, run => run.text + "\t").split("\t").join(h(0.01pt))
 )
 
 #let pen(role, width: 1.1pt) = stroke(
@@ -60,7 +68,7 @@
   let above = if chart.x.panels.len() > 1 { 20pt } else { 12pt }
   muted(size: 6.5pt, grid(
     columns: (9pt, 17pt, 1fr, 7pt), rows: (above, chart.height * 1pt - above - 20pt, 20pt),
-    none, none, bold(size: 7.5pt, fill: colour("text"), chart.title), none,
+    none, none, bold(size: 7.5pt, fill: colour(chart.colour), chart.title), none,
     align(horizon, rotate(-90deg, reflow: true, chart.y.label)), none, frame(chart), none,
     none, none, align(center + bottom, chart.x.label),
   ))
@@ -76,48 +84,94 @@
   }
 }))
 
-#let numbers((rows, labels, stress_changes)) = table(
-  columns: (auto,) * labels + (1fr,) * (rows.first().len() - labels),
-  align: (x, y) => if x < labels { left } else { center },
-  inset: (x, y) => (y: 1.3pt, left: 0pt, right: if x < labels { 8pt } else { 0pt }),
-  stroke: (x, y) => if y > 0 and rows.at(y).first() != "" { (top: rule) },
-  table.header(..rows.first().map(muted)),
-  ..rows.slice(1).flatten().map(cell => {
-    if stress_changes and "→" in cell { bold(fill: colour("accent"), cell) } else { cell }
-  }),
-  table.hline(stroke: rule),
-)
+#let numbers((rows, labels, changes_in, groups)) = {
+  let count = rows.first().len() - labels
+  let each = calc.quo(count, calc.max(groups.len(), 1))
+  let titles = groups.map(((role, title)) => {
+    table.cell(colspan: each, bold(fill: colour(role), title))
+  })
+  let first = if groups == () { 0 } else { 1 }
+  let cell(x, words) = if x < labels { words } else if groups != () {
+    text(fill: colour(groups.at(calc.quo(x - labels, each)).first()), words)
+  } else if changes_in != none and "(" in words {
+    let (value, change) = words.split(" ")
+    [#value~#text(size: 0.85em, fill: colour(changes_in), change)]
+  } else { words }
+  set text(size: 0.92em) if groups != ()
+  table(
+    columns: (auto,) * labels + (1fr,) * count,
+    align: (x, y) => if x < labels { left } else { center },
+    inset: (x, y) => (y: 1.1pt, left: 0pt, right: if x < labels { 6pt } else { 0pt }),
+    stroke: (x, y) => (
+      top: if y > first and rows.at(y - first).first() != "" { rule },
+      left: if x == labels + each { rule },
+    ),
+    table.header(..(none,) * labels * first, ..titles, ..rows.first().map(muted)),
+    ..rows.slice(1).map(row => row.enumerate().map(((x, words)) => cell(x, words))).flatten(),
+    table.hline(stroke: rule),
+  )
+}
 #let facts((rows, label_width)) = grid(
-  columns: (label_width * 1pt, 1fr), inset: (y: 1.4pt, right: 4pt),
+  columns: (label_width * 1pt, 1fr), inset: (y: 1.1pt, right: 4pt),
   ..rows.map(((label, words)) => (muted(label), prose(words))).flatten(),
 )
-#let tinted((paragraphs, style)) = if paragraphs != () {
-  let fill = colour(if style == "advice" { "tint" } else { "warning_tint" })
-  // Of the advice, only the first paragraph stands out.
-  let style-at(at) = styles.at(if style == "advice" and at > 0 { "body" } else { style })
-  let body = paragraphs.enumerate().map(((at, words)) => par(style-at(at)(prose(words)))).join()
-  block(fill: fill, width: 100%, inset: (x: 8pt, y: 5pt), spacing: 5pt, body)
+#let bullets(items) = list(..items.map(prose))
+#let tinted(role, body) = block(
+  fill: colour(role), width: 100%, inset: (x: 9pt, y: 7pt), spacing: 0pt, body,
+)
+#let cautioned(cautions) = if cautions != () {
+  let body = if cautions.len() > 1 { bullets(cautions) } else { prose(cautions.first()) }
+  tinted("warning_tint", text(size: 1.06em, fill: colour("warning"), body))
 }
+#let masthead((title, clinic, details)) = block(below: 5pt, grid(
+  columns: (auto, 1fr), align: (bottom, right + bottom),
+  stroke: (bottom: 0.8pt + colour("accent")), inset: (bottom: 4pt),
+  pad(right: 16pt, styles.at("title")(title)),
+  (bold(prose(clinic)), ..details.map(line => muted(prose(line)))).join(linebreak()),
+))
+#let panel(label, body) = block(
+  fill: colour("tint"), width: 100%, inset: 0.6em, spacing: 0.4em,
+  grid(columns: (1fr, 3.4fr), column-gutter: 0.8em, bold(prose(label)), body),
+)
 #let blanks((labels,)) = block(above: 18pt, for label in labels {
   muted[#label #box(width: 1fr, stroke: (bottom: 0.5pt + colour("muted"))) #h(30pt)]
 })
-#let section(body) = layout(page => block(
-  breakable: measure(body, width: page.width).height > page.height / 2, pad(top: 7pt, body),
-))
+
+#let largest-on-page(body) = layout(page => {
+  let fits(size) = measure(text(size: size, body), width: page.width).height <= page.height
+  let sizes = range(28, 8, step: -1).map(halves => halves * 0.5pt)
+  text(size: sizes.find(fits), body)
+})
 
 #let draw(it) = if type(it) == array { it.map(draw).join() } else {
   let kinds = (
-    plot: plot, key: key, numbers: numbers, facts: facts, box: tinted, blanks: blanks,
-    text: ((words, style)) => par(styles.at(style)(prose(words))),
-    columns: ((blocks, shares)) => grid(columns: shares.map(at => at * 1fr), ..blocks.map(draw)),
-    section: ((title, blocks)) => section(heading(title) + draw(blocks)),
+    plot: plot, key: key, numbers: numbers, facts: facts, masthead: masthead, blanks: blanks,
+    text: ((words, style, role)) => {
+      set text(fill: colour(role)) if role != none
+      par(styles.at(style)(prose(words)))
+    },
+    box: ((cautions,)) => if cautions != () { block(cautioned(cautions)) },
+    advice: ((advice, cautions)) => pad(top: 4pt, tinted("tint", draw(advice)) + cautioned(cautions)),
+    heading: ((words,)) => heading(words),
+    bullets: ((items,)) => bullets(items),
+    panel: ((label, blocks)) => panel(label, draw(blocks)),
+    columns: ((blocks, shares)) => grid(
+      columns: shares.map(at => at * 1fr), column-gutter: 10pt, ..blocks.map(draw),
+    ),
+    section: ((title, blocks, may_break)) => block(
+      breakable: may_break, pad(top: 7pt, heading(title) + draw(blocks)),
+    ),
   )
   kinds.at(it.kind)(it)
 }
 
 #for (lines, blocks) in report.parts {
-  let filing = lines.map(line => block(height: 9pt, spacing: 0pt, clip: true, prose(line))).join()
-  let count = context [Page #counter(page).display()]
-  let footer = grid(columns: (1fr, auto), stroke: (top: rule), inset: (top: 4pt), filing, count)
-  page(footer: small(footer), draw(blocks))
+  let filing = lines.map(line => block(height: 1.3em, spacing: 0pt, clip: true, prose(line))).join()
+  let count = context [Page #counter(page).display("1 of 1", both: true)]
+  let foot(..cells) = grid(columns: (1fr, auto), stroke: (top: rule), inset: (top: 4pt), ..cells)
+  if report.fills_one_page {
+    page(footer: muted(size: 9.5pt, foot(filing)), largest-on-page(draw(blocks)))
+  } else {
+    page(footer: small(foot(filing, count)), draw(blocks))
+  }
 }

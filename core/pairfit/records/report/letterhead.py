@@ -30,3 +30,6 @@ def one_line(what: str, text: str) -> str:
     line = " ".join(argument(what, text, str).split())
     require(len(line) <= MAX_LINE_LENGTH, f"{what} is longer than {MAX_LINE_LENGTH} characters.")
     return line
+
+
+NO_CLINIC = Letterhead()

@@ -19,7 +19,7 @@ LONGEST_LABEL = 20
 
 _SERIES = (
     ("Personalised", COLOURS["personalised"], ""),
-    ("Prescribed", COLOURS["prescribed"], "////"),
+    ("Baseline", COLOURS["prescribed"], "////"),
     ("No preference", "#b5bcc6", ""),
 )
 

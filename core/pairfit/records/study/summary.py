@@ -51,7 +51,7 @@ class Study:
     words: dict[Task, Bars]
     """Figure 7."""
     ratio: float | None
-    """Of the personalised setting's share to the prescription's; `None` if the latter is 0."""
+    """Of the personalised setting's share to the baseline's; `None` if the latter is 0."""
     anova: Anova | None
     paired: PairedTest | None
     sentences: tuple[str, ...]
@@ -181,7 +181,7 @@ def _sample(sessions: Sequence[SessionRecord]) -> list[str]:
     """Who is in the study, and who is not in its tests."""
     total, clients = len(sessions), len({record.client for record in sessions})
     who = "simulated listener" if sessions[0].simulated else "client"
-    methods = Counter(record.plan.search.kind.name for record in sessions)
+    methods = Counter(record.plan.search.kind.title for record in sessions)
     used = "; ".join(f"{name}: {n}" if n < total else name for name, n in methods.items())
     found = [
         f"{_count(total, 'session')} of {_count(clients, who)} ({used}), "
@@ -198,7 +198,7 @@ def _sample(sessions: Sequence[SessionRecord]) -> list[str]:
     unchecked = [record for record in sessions if record.preference is None]
     kept = sum(bool(r.belief) and r.personalised == r.plan.prescribed for r in unchecked)
     reasons = {
-        "ended at the prescription itself": kept,
+        "ended at the baseline itself": kept,
         "had no finished check": len(unchecked) - kept,
     }
     if unchecked:
@@ -228,12 +228,12 @@ def _protocols(sessions: Sequence[SessionRecord]) -> list[str]:
 def _ratio(bars: Bars, ratio: float | None, simulated: bool) -> str:
     if not bars.clients:
         return "No session has a finished preference check, so there is no preference ratio."
-    value = "none, as the prescription was never chosen" if ratio is None else f"{ratio:.1f} to 1"
+    value = "none, as the baseline was never chosen" if ratio is None else f"{ratio:.1f} to 1"
     return (
         f"Preference ratio{' (simulated)' if simulated else ''}: {value}; Akbarzadeh et al. found "
         f"about {PAPER_RATIO} to 1 in ten people. Of the blind pairs, "
         f"{fmean(bars.personalised):.0f} % went to the personalised setting, "
-        f"{fmean(bars.prescribed):.0f} % to the prescription and "
+        f"{fmean(bars.prescribed):.0f} % to the baseline and "
         f"{fmean(bars.same):.0f} % to neither."
     )
 
@@ -244,10 +244,10 @@ def _tests(bars: Bars, anova: Anova | None, paired: PairedTest | None) -> list[s
             ["The tests need a preference check from two clients or more."] if bars.clients else []
         )
     return [
-        f"Paired test of {paired.listeners} listeners, personalised less prescribed: {paired}. "
+        f"Paired test of {paired.listeners} listeners, personalised less baseline: {paired}. "
         f"{_verdict(paired, 'was chosen significantly more often')}",
-        f"One-way ANOVA, as in the paper: {anova or 'undefined, as no score varies'} (the paper: "
-        f"{PAPER_ANOVA}). It takes a listener's two shares as independent, which they are not, so "
+        f"One-way ANOVA: {anova or 'undefined, as no score varies'}; Akbarzadeh et al. found "
+        f"{PAPER_ANOVA}. It takes a listener's two shares as independent, which they are not, so "
         "rely on the paired test.",
     ]
 
@@ -256,7 +256,7 @@ def _word_result(task: Task, bars: Bars) -> str:
     paired = paired_test(bars.personalised, bars.prescribed)
     means = (
         f"{TASK_NAMES[task]}, {_count(len(bars.clients), 'listener')}: personalised "
-        f"{fmean(bars.personalised):.0f} %, prescribed {fmean(bars.prescribed):.0f} %"
+        f"{fmean(bars.personalised):.0f} %, baseline {fmean(bars.prescribed):.0f} %"
     )
     if paired is None:
         return f"{means}."
@@ -266,7 +266,8 @@ def _word_result(task: Task, bars: Bars) -> str:
 def _verdict(paired: PairedTest, did_better: str) -> str:
     if paired.winner is None:
         return "The difference is not significant."
-    return f"The {paired.winner} setting {did_better}."
+    winner = "personalised setting" if paired.winner == "personalised" else "baseline"
+    return f"The {winner} {did_better}."
 
 
 def _count(count: int, thing: str) -> str:

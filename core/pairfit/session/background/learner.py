@@ -41,9 +41,11 @@ def predict(record: SessionRecord, model: Path | None = None) -> Forecast:
     return replace(made, new_setting=name)
 
 
-def with_results(job: Callable[[list[SessionRecord]], T], records: list[SessionRecord]) -> T:
-    """Run a job on records whose belief and forecast have been brought up to date."""
-    return job([completed(record) for record in records])
+def with_results(
+    job: Callable[[list[SessionRecord]], T], records: list[SessionRecord], with_forecast: bool
+) -> T:
+    """Run a job on records that have been brought up to date. A forecast takes a second or two."""
+    return job(list(map(completed if with_forecast else learned, records)))
 
 
 def learned(record: SessionRecord) -> SessionRecord:

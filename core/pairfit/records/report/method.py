@@ -1,0 +1,67 @@
+"""The report's few lines on how a result came about."""
+
+from collections.abc import Iterable
+from pathlib import PureWindowsPath
+
+import numpy as np
+
+from pairfit.records.record import SessionRecord
+from pairfit.records.study.departures import departures
+from pairfit.sound.bands import BAND_NAMES
+from pairfit.sound.scene import SENTENCES, Scene
+from pairfit.tables.numbers import number, per_ear
+from pairfit.version import VERSION
+
+
+def method_facts(record: SessionRecord) -> list[tuple[str, str]]:
+    plan, fitting = record.plan, record.plan.prescribed
+    compression = (
+        f"Five bands, from a speech level of {_span(fitting.threshold_db_spl.flat)} dB SPL. "
+        f"Attack {fitting.attack_ms:g} ms, release {fitting.release_ms:g} ms."
+    )
+    rows = {
+        **({"Method": _method(record), "Pairs": _pairs(record)} if record.history else {}),
+        "Compression": compression,
+        "Ceiling": f"{per_ear(np.array(plan.ceiling_db_spl), 0)} dB SPL (free field).",
+        "Locked bands": ", ".join(BAND_NAMES[band] for band in plan.search.locked_bands),
+    }
+    return [(label, words) for label, words in rows.items() if words]
+
+
+def _method(record: SessionRecord) -> str:
+    plan, kind = record.plan, record.plan.search.kind
+    found = f"Paired comparisons, learned by {kind.description}. Evidence: {kind.evidence}."
+    if plan.aid and not kind.is_adaptive:
+        found += " Unlike in that study, settings were held to the aid's limits."
+    if plan.protocol:
+        count = len(departures(record))
+        found += f" Protocol: {plan.protocol}; departures from it: {count or 'none'}."
+    if record.version != VERSION:
+        found += f" Recorded with pairfit {record.version}."
+    return found
+
+
+def _pairs(record: SessionRecord) -> str:
+    plan = record.plan
+    levels_db_spl = [trial.question.stimulus.level_db_spl for trial in record.trials_of(None)]
+    found = f"{len(levels_db_spl)}, of {_sound(plan.scene)} at {_span(levels_db_spl)} dB SPL."
+    if plan.search.complaint:
+        found += f" A return visit, for the complaint “{plan.search.complaint}”."
+    if plan.ear_by_ear:
+        found += " The ears were taken one at a time."
+    if plan.aid and plan.allow_less_audible:
+        found += " Settings that leave less speech audible were allowed."
+    return found
+
+
+def _span(values: Iterable[float]) -> str:
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(number(end, 0) for end in (ordered[0], ordered[-1])))
+
+
+def _sound(scene: Scene) -> str:
+    speech = "synthetic sentences" if scene.speech == SENTENCES else "recorded speech"
+    noise = PureWindowsPath(scene.noise or "").stem
+    if not scene.speech:
+        return noise
+    return f"{speech} in {f'{noise} ({number(scene.snr_db)} dB SNR)' if noise else 'quiet'}"
