@@ -115,6 +115,8 @@ def _fitted(value: Any, hint: Any) -> object:
         return _number(value, hint)
     if hint in (str, Path):
         return _name(value, hint)
+    if hint is bool and isinstance(value, int | np.bool_):
+        return bool(value)  # A 1 that was stored as such could not be read back.
     if not _is_instance(value, origin or hint):
         raise _Mismatch
     return value
@@ -125,7 +127,7 @@ def _is_instance(value: object, kind: object) -> bool:
         return True
     if Protocol in kind.__bases__:
         return all(hasattr(value, name) for name in vars(kind) if not name.startswith("_"))
-    return isinstance(value, (int, np.bool_) if kind is bool else kind)
+    return isinstance(value, kind)
 
 
 def _one_of(value: object, hints: tuple[Any, ...]) -> object:

@@ -8,11 +8,18 @@ from pathlib import Path
 
 from pairfit.errors import InputError
 
+FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
+
 
 def require_free(path: Path, *, replace: bool = False) -> None:
     """Call it before slow work, so that the work is not done in vain."""
     if path.exists() and not replace:
         raise InputError(f"{path} already exists. Choose another name, or ask to replace it.")
+
+
+def require_figure_name(path: Path) -> None:
+    if path.suffix.lower() not in FIGURE_SUFFIXES:
+        raise InputError(f"Cannot draw {path}: its name must end in {', '.join(FIGURE_SUFFIXES)}.")
 
 
 def make_folder(folder: Path) -> None:

@@ -34,6 +34,6 @@ def level_db_spl(signal: ArrayLike) -> Array:
         return np.asarray(10 * np.log10(power) + PASCAL_DB_SPL)
 
 
-def sum_db(levels_db: ArrayLike, axis: int = -1) -> Array:
-    """The level of the sum of incoherent sounds."""
-    return np.asarray(10 * np.log10(np.sum(to_amplitude(levels_db) ** 2, axis=axis)))
+def sum_db(levels_db: ArrayLike) -> Array:
+    """The level of the sum of incoherent sounds, along the last axis."""
+    return np.asarray(10 * np.log10(np.sum(to_amplitude(levels_db) ** 2, axis=-1)))

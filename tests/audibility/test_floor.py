@@ -34,8 +34,9 @@ def test_many_settings_are_judged_as_each_would_be_alone(max_drop):
 
 def test_a_baseline_is_never_under_its_own_floor():
     quiet = Fitting(-10, 1)
-    assert Floor(UNEQUAL).allows(quiet, quiet)
-    assert not Floor(UNEQUAL).allows(quiet, Fitting(-11, 1))
+    for fitting, is_allowed in (quiet, True), (Fitting(-11, 1), False):
+        tables = fitting.soft_gains_db, fitting.ratios, fitting.threshold_db_spl
+        assert Floor(UNEQUAL).holds(quiet, *tables) == is_allowed
 
 
 def test_a_plan_lifts_only_the_ear_that_would_hear_less_than_with_no_aid():

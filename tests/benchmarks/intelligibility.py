@@ -24,10 +24,11 @@ from assets.intelligibility import models, noises, people, scenes
 from assets.intelligibility.labels import label, read_labels
 from assets.intelligibility.material import Material
 from pairfit import Audiogram, Compressor, predict_intelligibility, prescribe
+from pairfit.hearing.audiogram import PURE_TONE_MEAN_HZ
 from pairfit.hearing.examples import EXAMPLES
 from pairfit.intelligibility import curves
 from pairfit.intelligibility.features.sets import Features
-from pairfit.intelligibility.listener import PURE_TONE_MEAN_HZ, Listener
+from pairfit.intelligibility.listener import Listener
 from pairfit.intelligibility.metrics import metrics
 from pairfit.intelligibility.predict import open_model, shipped_models
 from pairfit.intelligibility.samples import SENTENCES, sample_of, sounds

@@ -144,7 +144,7 @@ def test_targets_take_a_layout_too():
 def test_the_summary_says_what_was_used_and_left_out():
     (table,) = parse_contents("Ann Lee\nID,Age,R500,R4k,L500,oae R 3k\nA,70,1,2,3,4").tables
     assert summary(table) == [
-        "Used as patient: column A",
+        "Used as client: column A",
         "Used as levels, right: column C (500 Hz), D (4000 Hz)",
         "Used as levels, left: column E (500 Hz)",
         'Left out: column F "oae R 3k", B "Age"',

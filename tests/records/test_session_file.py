@@ -171,7 +171,7 @@ def test_nothing_is_written_that_is_too_large_to_read(path, monkeypatch):
         (["trials", 0, "calibration"], -1, "calibration that is not there"),
         (["trials", 0, "question", "check"], 4, "check that is not there"),
         (["trials", 0, "question", "fittings", 1], GONE, "number of settings"),
-        (["trials", 0, "question", "fittings", 0, "ratios", 0, 0], 9, "outside the space"),
+        (["trials", 0, "question", "fittings", 0, "ratios", 0, 0], 9, "outside the range"),
         (["trials", 9, "question", "fittings", 0, "ratios", 0, 0], 9, "not those of its check"),
         (["trials", 0, "question", "stimulus", "level_db_spl"], float("nan"), "finite"),
         (["trials", 0, "question", "stimulus", "level_db_spl"], 140, "level is 140"),
@@ -180,7 +180,7 @@ def test_nothing_is_written_that_is_too_large_to_read(path, monkeypatch):
         (["checks", 3, "normal_srt_db"], None, "normal threshold"),
         (["calibrations", 0, "full_scale_db_spl", 0], [110], "each of the 5 bands"),
         (["belief", "answers"], 9, "answers behind the result is 9"),
-        (["belief", "best", "soft_gains_db", 0, 0], 90, "outside the space"),
+        (["belief", "best", "soft_gains_db", 0, 0], 90, "outside the range"),
         (["forecast", "percents", "unaided"], [1], "forecast lacks"),
     ],
 )

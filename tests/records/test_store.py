@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -45,6 +46,12 @@ def test_any_code_is_text_to_store_and_to_search(code):
         store.save_client(client := Client(code, "Zoë O'Neil"))
         assert client in store.clients(code)
         assert store.clients("ZOË o'") == [client]
+
+
+@pytest.mark.parametrize("flag", [1, np.True_])
+def test_a_flag_given_as_a_number_is_stored_so_that_it_can_be_read(store, flag):
+    session = Session.start(store, "C1", PLAN, simulated=flag)
+    assert store.load(session.record.id).simulated is True
 
 
 def test_wildcards_in_a_search_are_plain_characters(store):

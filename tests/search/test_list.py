@@ -68,8 +68,8 @@ def test_a_foreign_pair_is_refused():
 @pytest.mark.parametrize(
     ("plan", "cause"),
     [
-        ({"candidates": [SUBJECT]}, "number of candidates is 1"),
-        ({"candidates": [SUBJECT] * 101}, "number of candidates is 101"),
+        ({"candidates": [SUBJECT]}, "settings in the list is 1"),
+        ({"candidates": [SUBJECT] * 101}, "settings in the list is 101"),
         ({"candidates": [SUBJECT] * 2}, "all the same"),
         ({"candidate_names": ["Quiet"]}, "Name every candidate"),
         ({"complaint": "boomy"}, "wide space"),
@@ -96,7 +96,7 @@ def test_a_session_stores_and_exports_it(tmp_path):
     assert read_json(path) == session.record
     foreign = replace(session.record.belief, best=SUBJECT.adjusted(1, 1))
     path.write_bytes(sessions_json([replace(session.record, belief=foreign)]))
-    with pytest.raises(InputError, match="outside the space"):
+    with pytest.raises(InputError, match="outside the range"):
         read_json(path)
 
 

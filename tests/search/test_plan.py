@@ -23,7 +23,7 @@ def test_plans_that_mean_the_same_are_equal():
         ({"space": "wide"}, "paper's space only"),
         ({"seed": -1}, "seed is -1"),
         ({"trajectories": 2.5}, "whole number"),
-        ({"pairs_per_trajectory": 0}, "pairs in a trajectory is 0"),
+        ({"pairs_per_trajectory": 0}, "pairs in a round is 0"),
         ({"scales": (1, float("nan"))}, "scale is nan"),
         ({"scales": (1, "four")}, "must be a number"),
         ({"scales": (1, 2, 3, 4, 5)}, "number of scales is 5"),

@@ -64,7 +64,7 @@ def simulate(
     from pairfit.prescribing.candidates import read_candidates
     from pairfit.prescribing.prescription import DEFAULT_RULE, RULES, prescribe
     from pairfit.records.record import Plan
-    from pairfit.saving import require_free
+    from pairfit.saving import require_figure_name, require_free
     from pairfit.search.plan import SearchPlan
 
     if protocol and (method or space or candidates or plot):
@@ -72,9 +72,7 @@ def simulate(
     if output and listeners > 1 and not protocol:
         raise InputError("--output exports one listener. For many, use `pairfit study --simulate`.")
     if plot:
-        from pairfit.search.regret_plot import require_plot_name
-
-        require_plot_name(plot)
+        require_figure_name(plot)
         require_free(plot, replace=replace)
     aid = aid_of(aided, coupling, max_ratio, max_gain, max_output)
     if audiogram:

@@ -59,9 +59,6 @@ class Floor:
         shortfall = self.shortfall(baseline, soft_gains_db, ratios, thresholds_db_spl)
         return np.asarray((shortfall == 0).all(axis=-1))
 
-    def allows(self, baseline: Fitting, fitting: Fitting) -> bool:
-        return bool(self.holds(baseline, *_tables(fitting)))
-
     def is_met(self, baseline: Fitting, fitting: Fitting, ceiling_db_spl: ArrayLike) -> bool:
         """The last word on a setting: after the limiter, and with no excuse for a low baseline."""
         found = []

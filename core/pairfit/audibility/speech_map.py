@@ -12,7 +12,7 @@ from pairfit.audibility.sii import (
 )
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.levels import discomfort_db_spl, threshold_db_spl
-from pairfit.sound.bands import SPEECH_LEVELS_DB_SPL
+from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import Fitting
 from pairfit.units import EARS, Ear
 
@@ -32,10 +32,9 @@ class SpeechMap:
     peaks_db_spl: tuple[float, ...]
 
 
-def speech_map(
-    fitting: Fitting, audiogram: Audiogram, level_db_spl: float = 65.0
-) -> dict[Ear, SpeechMap]:
-    speech = aided_speech_db_spl(fitting, audiogram, level_db_spl)
+def speech_map(fitting: Fitting, audiogram: Audiogram) -> dict[Ear, SpeechMap]:
+    """Of average speech."""
+    speech = aided_speech_db_spl(fitting, audiogram, AVERAGE_SPEECH_DB_SPL)
     curves = np.broadcast_arrays(
         FREQUENCIES_HZ,
         threshold_db_spl(audiogram, FREQUENCIES_HZ),

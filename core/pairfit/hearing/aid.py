@@ -17,7 +17,7 @@ from pairfit.hearing.levels import (
     reference_offset_db,
     threshold_db_spl,
 )
-from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, BAND_CENTRES_HZ, SPEECH_LEVELS_DB_SPL
+from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, BAND_CENTRES_HZ, LOUD_SPEECH_DB_SPL
 from pairfit.sound.fitting import GAIN_RANGE_DB, RATIO_RANGE, Fitting, compressed_gains_db
 from pairfit.units import EARS, Array, Ear
 
@@ -26,7 +26,6 @@ COUPLINGS: tuple[Coupling, ...] = get_args(Coupling)
 
 MAX_GAIN_RANGE_DB = (10.0, GAIN_RANGE_DB[1])
 MAX_OUTPUT_RANGE_DB_SPL = (70.0, 145.0)
-LOUD_SPEECH_DB_SPL = SPEECH_LEVELS_DB_SPL[-1]
 
 # The insertion gain with the aid switched off: medians of 14 ears, at most 0 dB (Denk, Hackenberg
 # and Husstedt, doi:10.5281/zenodo.20023285, CC BY 4.0, in AcousticBench's octave bands). Closed is
@@ -75,7 +74,7 @@ class Aid:
         vars(self).update(ears=tuple(ear for ear in EARS if ear in ears))
         if self.coupling not in COUPLINGS:
             raise InputError(
-                f"The fitting {self.coupling!r} is not one of: {', '.join(COUPLINGS)}."
+                f"The coupling {self.coupling!r} is not one of: {', '.join(COUPLINGS)}."
             )
         require_range("The aid's greatest ratio", self.max_ratio, *RATIO_RANGE)
         if self.max_gain_db is not None:

@@ -14,6 +14,7 @@ from pairfit.hearing.curves import FrozenMap, interpolate
 from pairfit.units import EARS, Array, Ear
 
 AUDIOMETRIC_HZ = (125, 250, 500, 750, 1000, 1500, 2000, 3000, 4000, 6000, 8000)
+PURE_TONE_MEAN_HZ = (500, 1000, 2000, 4000)
 FREQUENCY_RANGE_HZ = (100, 20000)
 THRESHOLD_RANGE_DB_HL = (-20.0, 130.0)
 DISCOMFORT_RANGE_DB_HL = (30.0, 140.0)

@@ -7,22 +7,19 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from pairfit.errors import InputError
 from pairfit.intelligibility.corpora.corpus import Corpus
 from pairfit.intelligibility.listener import DIGIT_CATEGORIES, LOSS_CATEGORIES
 from pairfit.intelligibility.metrics import metrics
-from pairfit.saving import saving
+from pairfit.saving import require_figure_name, saving
 from pairfit.units import Array
 
-FORMATS = (".png", ".pdf", ".svg")
 _STYLES = (("#0072b2", "o"), ("#e69f00", "s"), ("#009e73", "^"))
 
 
 @contextmanager
 def saving_figure(path: Path, *, replace: bool = False) -> Iterator[Figure]:
     """A blank figure that is saved when the block ends. A bad name is refused before it starts."""
-    if path.suffix.lower() not in FORMATS:
-        raise InputError(f"Cannot draw {path}: its name must end in {', '.join(FORMATS)}.")
+    require_figure_name(path)
     with saving(path, replace=replace) as draft:
         figure = Figure(figsize=(10, 5.8), layout="constrained")
         yield figure

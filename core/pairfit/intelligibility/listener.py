@@ -1,11 +1,12 @@
 """What a model knows of a listener, and the categories of Zhou et al."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
 
 from pairfit.errors import require_range
-from pairfit.hearing.audiogram import Audiogram
+from pairfit.hearing.audiogram import PURE_TONE_MEAN_HZ, Audiogram
 from pairfit.hearing.curves import interpolate
 from pairfit.units import EARS, Array
 
@@ -16,9 +17,9 @@ MEAN_SRT_DB = -8.5
 SRT_RANGE_DB = (-40.0, 40.0)
 
 LOSS_CATEGORIES = ("mild", "moderate", "severe")
+LOSS_BOUNDS_DB_HL = (35, 56)
 DIGIT_CATEGORIES = ("low", "high", "not tested")
 CLARITY_HZ = (250, 500, 1000, 2000, 3000, 4000, 6000, 8000)
-PURE_TONE_MEAN_HZ = (500, 1000, 2000, 4000)
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,13 @@ class Listener:
     def loss_category(self) -> str:
         """By the worse ear's mean threshold: the reading that reproduces Table III."""
         loss_db = float(self.audiogram.thresholds_db_hl(CLARITY_HZ).mean(axis=1).max())
-        return LOSS_CATEGORIES[(loss_db > 35) + (loss_db > 56)]
+        return LOSS_CATEGORIES[bisect_left(LOSS_BOUNDS_DB_HL, loss_db)]
 
     @property
     def digit_category(self) -> str:
-        return DIGIT_CATEGORIES[2 if self.srt_db is None else int(self.srt_db >= MEAN_SRT_DB)]
+        if self.srt_db is None:
+            return "not tested"
+        return "high" if self.srt_db >= MEAN_SRT_DB else "low"
 
     def categories(self) -> list[float]:
         """Both categories, one-hot."""

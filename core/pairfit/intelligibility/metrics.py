@@ -38,7 +38,7 @@ def _correlation(first: Array, second: Array) -> float:
 
 def published(track: str) -> dict[str, Metrics]:
     """Table II of Zhou et al. 2023, for CPC1's closed or open track."""
-    start = 5 * (track == "open")
+    start = 5 if track == "open" else 0
     return {name: Metrics(*row[start : start + 5]) for name, row in _TABLE_II.items()}
 
 

@@ -64,10 +64,9 @@ def predict_percents(
 
 def shipped_models() -> dict[str, Path]:
     """The shipped models that work on this computer, by name; the default comes first."""
-    usable = [
-        DEFAULT_MODEL,
-        *([EGEMAPS_MODEL] if EGEMAPS_MODEL.is_file() and opensmile_works() else []),
-    ]
+    usable = [DEFAULT_MODEL]
+    if EGEMAPS_MODEL.is_file() and opensmile_works():
+        usable.append(EGEMAPS_MODEL)
     return {path.stem: path for path in usable}
 
 

@@ -47,11 +47,8 @@ class Stack:
 
     def is_sound(self) -> bool:
         """Whether the arrays fit together, and every walk down a tree ends."""
-        width, vectors, nodes = (
-            self.columns.size,
-            self.support_weights.size - 1,
-            self.node_values.size,
-        )
+        width, nodes = self.columns.size, self.node_values.size
+        vectors = self.support_weights.size - 1
         shapes = (
             (width,), (width,), (width,), (width + 1,), (vectors, width), (), (vectors + 1,),
             (max(self.roots.size, 1),), (nodes, 2), (nodes,), (nodes,), (4,),
@@ -90,12 +87,10 @@ class Stack:
         nodes = np.tile(self.roots, (len(rows), 1))
         while True:
             values = np.take_along_axis(rows, self.split_columns[nodes], axis=1)
-            nodes, last = (
-                self.children[nodes, (values > self.node_values[nodes]).astype(int)],
-                nodes,
-            )
-            if np.array_equal(nodes, last):
+            children = self.children[nodes, (values > self.node_values[nodes]).astype(int)]
+            if np.array_equal(children, nodes):
                 return np.asarray(self.node_values[nodes].mean(axis=1))
+            nodes = children
 
 
 def standardised(rows: Array, means: Table, scales: Table) -> NDArray[np.float32]:

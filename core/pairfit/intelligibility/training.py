@@ -18,7 +18,7 @@ from pairfit.intelligibility.features.sets import DURATION_RANGE_S, Features
 from pairfit.intelligibility.metrics import metrics
 from pairfit.intelligibility.model import MAX_SECONDS, Card, Model, clearer_ear
 from pairfit.intelligibility.stacking import fit_stack
-from pairfit.saving import saving
+from pairfit.saving import make_folder, saving
 from pairfit.sound.recordings import open_recording
 from pairfit.units import Array
 from pairfit.version import VERSION
@@ -59,10 +59,7 @@ def extract_all(
     # An encoder uses every core itself, and each copy of one takes over a gigabyte.
     jobs = jobs or (1 if features.encoder else -1)
     corpus.require_files()
-    try:
-        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot use the folder {cache}: {error.strerror}.") from error
+    make_folder(cache)
     work = joblib.delayed(partial(_cached, features, corpus.full_scale_db_spl, cache.absolute()))
     clips = (replace(clip, path=clip.path.absolute()) for clip in corpus.clips)
     extracted: Iterator[Array] = joblib.Parallel(jobs, return_as="generator")(map(work, clips))

@@ -81,7 +81,9 @@ class Rule:
     def excess_db(self, sounds: Sequence[Sound], *, loop: bool = False) -> Array:
         """How far each ear must come down. Where that is 0 or less, the sounds may play."""
         excess_db = np.full(len(EARS), -np.inf)
-        for sound in sounds if self.presses else ():
+        if not self.presses:
+            return excess_db
+        for sound in sounds:
             sent = self.render(sound)
             if loop and len(sounds) == 1:  # A second can lie across the seam.
                 second = ceil(self.sample_rate / BLOCK_FRAMES) * BLOCK_FRAMES
@@ -109,7 +111,9 @@ class Rule:
                 break
             level_db_spl -= ceil(excess_db)
             if level_db_spl < 0:
-                raise TooLoudError("No level is left: measure discomfort, or withdraw the press.")
+                raise TooLoudError(
+                    "No softer level is left. Measure discomfort, or withdraw Too loud."
+                )
         return level_db_spl
 
     def for_search(self, fitting: Fitting, scene: Scene, clips: Sequence[str]) -> TooLoud:

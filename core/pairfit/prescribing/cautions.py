@@ -6,14 +6,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pairfit.hearing.audiogram import NORMAL_DB_HL, Audiogram
+from pairfit.hearing.audiogram import NORMAL_DB_HL, PURE_TONE_MEAN_HZ, Audiogram
 from pairfit.hearing.levels import MAX_CEILING_DB_SPL, ceiling_db_spl
 from pairfit.prescribing.pf1 import pf1
 from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, BAND_EDGES_HZ
 from pairfit.sound.fitting import Fitting
 from pairfit.units import EARS, RIGHT_FIRST, Ear
 
-AVERAGE_HZ = (500, 1000, 2000, 4000)
 SEVERE_DB_HL = 70
 PROFOUND_DB_HL = 90
 FAR_MORE_GAIN_DB = 15
@@ -59,7 +58,7 @@ def find_cautions(
 
 
 def _between_ears(audiogram: Audiogram) -> Iterator[Caution]:
-    thresholds = audiogram.thresholds_db_hl(AVERAGE_HZ)
+    thresholds = audiogram.thresholds_db_hl(PURE_TONE_MEAN_HZ)
     averages = thresholds.mean(axis=1)
     better, poorer = (EARS[index] for index in np.argsort(averages))
     differences = np.abs(thresholds[0] - thresholds[1])
@@ -122,7 +121,7 @@ def _gap_db(audiogram: Audiogram, ear: Ear) -> float | None:
 
 def _degree(audiogram: Audiogram, ear: Ear) -> str | None:
     """Of a loss beyond those of the published study."""
-    average = audiogram.thresholds_db_hl(AVERAGE_HZ)[EARS.index(ear)].mean()
+    average = audiogram.thresholds_db_hl(PURE_TONE_MEAN_HZ)[EARS.index(ear)].mean()
     if average > PROFOUND_DB_HL:
         return "profound"
     return "severe" if average > SEVERE_DB_HL else None

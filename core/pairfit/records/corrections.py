@@ -41,7 +41,7 @@ def delete_audiogram(store: Store, code: str, audiogram: Audiogram) -> None:
     capped = [each.id for each in _records(store, code) if _is_capped_by(each, audiogram)]
     store.delete_audiogram(code, audiogram)
     for record in store.load_readable(capped):
-        store.save(replace(record, plan=replace(record.plan, newer_ceiling_db_spl=None)))
+        store.save(_uncapped(record))
 
 
 def move_audiogram(store: Store, code: str, audiogram: Audiogram, new_code: str) -> None:
@@ -84,7 +84,10 @@ def _keep_presses(store: Store, record: SessionRecord) -> None:
     store.add_reports(record.client, reports_in(record))
 
 
+def _uncapped(record: SessionRecord) -> SessionRecord:
+    return replace(record, plan=replace(record.plan, newer_ceiling_db_spl=None))
+
+
 def _is_capped_by(record: SessionRecord, audiogram: Audiogram) -> bool:
-    uncapped = replace(record, plan=replace(record.plan, newer_ceiling_db_spl=None))
-    ceiling_db_spl = with_newest_audiogram(uncapped, audiogram).plan.newer_ceiling_db_spl
+    ceiling_db_spl = with_newest_audiogram(_uncapped(record), audiogram).plan.newer_ceiling_db_spl
     return ceiling_db_spl is not None and ceiling_db_spl == record.plan.newer_ceiling_db_spl

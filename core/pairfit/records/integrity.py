@@ -6,10 +6,11 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 
-from pairfit.errors import InputError, require, require_range
+from pairfit.errors import InputError, require, require_name, require_range
 from pairfit.intelligibility.forecast import SETTINGS, Forecast
 from pairfit.loudness.reports import Press
-from pairfit.records.record import Plan, SessionRecord, require_name
+from pairfit.records.plan import Plan
+from pairfit.records.record import SessionRecord
 from pairfit.records.trials import Trial
 from pairfit.search.spaces import space_of
 from pairfit.search.spaces.settings import as_setting, spliced
@@ -70,9 +71,10 @@ def _require_press(press: Press) -> None:
     require(bool(press.at) or not (press.loudness or press.ending), "A press lacks its time.")
     if press.at:
         _require_time(press.at)
-    for levels in (press.loudness.at_ears, press.loudness.sent) if press.loudness else ():
-        bands = list(map(len, levels.bands_db))
-        require(bands == [BANDS, BANDS], "A press lacks a level for each ear and band.")
+    if press.loudness:
+        for levels in (press.loudness.at_ears, press.loudness.sent):
+            bands = list(map(len, levels.bands_db))
+            require(bands == [BANDS, BANDS], "A press lacks a level for each ear and band.")
 
 
 def _require_trial(record: SessionRecord, trial: Trial) -> None:
@@ -127,7 +129,7 @@ def _require_search(record: SessionRecord) -> None:
                 part == baseline
                 or bool(space.contains(setting))
                 or (may_be_quieter and space.is_turned_down(setting)),
-                "A setting lies outside the space that was searched.",
+                "A setting lies outside the range that was searched.",
             )
 
 

@@ -14,7 +14,7 @@ from pairfit.loudness.ceiling import measured_ceiling_db_spl
 from pairfit.loudness.reports import Discomfort
 from pairfit.playback.calibration import Calibration
 from pairfit.prescribing.approximation import refit
-from pairfit.records.protocol import Assignment
+from pairfit.records.protocol import USUAL_PAUSE_S, Assignment
 from pairfit.records.trials import Criterion
 from pairfit.search.plan import SearchPlan
 from pairfit.sound.fitting import Fitting
@@ -36,7 +36,7 @@ class Plan:
     program: str = "Speech in babble"
     scene: Scene = field(default_factory=Scene)
     search: SearchPlan = field(default_factory=SearchPlan)
-    pause_s: float = 0.6
+    pause_s: float = USUAL_PAUSE_S
     """From an answer to the next sound."""
     aid: Aid | None = None
     """It holds the baseline and the search to what it delivers. Without one, nothing is limited."""
@@ -77,12 +77,13 @@ class Plan:
         if self.ear_by_ear and self.search.space == "list":
             raise InputError("A list's settings are compared whole, not one ear at a time.")
         given = self.prescribed
-        if self.unlimited and given in (
-            self._start(self.unlimited, each) for each in (False, True)
-        ):
-            given = self.unlimited
+        if self.unlimited and self._leads_to(self.unlimited, given):
+            given = self.unlimited  # A copy of a plan starts again from what was first given.
         baseline = self._start(given, is_mlirl=self.search.method == "mlirl")
         vars(self).update(prescribed=baseline, unlimited=None if baseline == given else given)
+
+    def _leads_to(self, given: Fitting, baseline: Fitting) -> bool:
+        return any(baseline == self._start(given, is_mlirl) for is_mlirl in (False, True))
 
     def _start(self, given: Fitting, is_mlirl: bool) -> Fitting:
         return self._limited(refit(given) if is_mlirl and self.free_threshold else given)

@@ -17,9 +17,11 @@ from pairfit.sound.scene import DIGITS, Scene
 from pairfit.units import EARS
 
 if TYPE_CHECKING:
-    from pairfit.records.record import Plan, SessionRecord
+    from pairfit.records.plan import Plan
+    from pairfit.records.record import SessionRecord
 
 CHECK_LEVEL_RANGE_DB_SPL = (40.0, 85.0)
+USUAL_PAUSE_S = 0.6
 GAIN_CHANGE_RANGE_DB = (-20.0, 20.0)
 
 Through = Literal["baseline", "personalised", "no gain"]
@@ -119,7 +121,7 @@ class Condition:
     noise: str | None = Scene.noise
     snr_db: float = Scene.snr_db
     levels_db_spl: tuple[float, float] | None = None
-    pause_s: float = 0.6
+    pause_s: float = USUAL_PAUSE_S
     scales: tuple[float, ...] = SearchPlan.scales
     trajectories: int = SearchPlan.trajectories
     pairs_per_trajectory: int = SearchPlan.pairs_per_trajectory

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from pairfit.arguments import checked
-from pairfit.errors import InputError
+from pairfit.errors import InputError, require
 from pairfit.records.advice.calibration import calibration_kind
 from pairfit.records.advice.intelligibility import prediction
 from pairfit.records.advice.recommendation import (
@@ -77,7 +77,6 @@ def sessions_json(records: Sequence[SessionRecord]) -> bytes:
 @checked
 def read_sessions(path: Path) -> list[SessionRecord]:
     """Every session of a JSON export. A faulty file is refused, with the place of the fault."""
-    path = Path(path)
     data = read_bytes(path, MAX_FILE_MB)
     try:
         text = decode(data)
@@ -98,10 +97,8 @@ def read_sessions(path: Path) -> list[SessionRecord]:
         raise InputError(f"{path.name} cannot be used: {_first_fault(error)}") from None
     for at, record in enumerate(records):
         try:
-            if missing := [
-                key for key in _REQUIRED if key not in outline["sessions"][at]["record"]
-            ]:
-                raise InputError(f"It has no {missing[0]!r}.")
+            for key in _REQUIRED:
+                require(key in outline["sessions"][at]["record"], f"It has no {key!r}.")
             require_valid(record)
         except InputError as error:
             raise InputError(f"Session {at + 1} of {path.name} cannot be used. {error}") from None

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pairfit.search.levels import are_distinct
 from pairfit.search.pairs import ANSWERS, Answer, Pair
+from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL
 from pairfit.sound.fitting import Fitting
 from pairfit.sound.scene import Scene, Stimulus
 
@@ -30,7 +31,7 @@ class Check:
     fittings: tuple[Fitting, ...]
     """The prescribed, then the personalised; for digits, the one that they play through."""
     scene: Scene
-    level_db_spl: float = 65.0
+    level_db_spl: float = AVERAGE_SPEECH_DB_SPL
     """Of words; of the noise, for digits. The preference check takes the search's levels."""
     items: tuple[tuple[str, str], ...] = ()
     """The clips in playing order, each with its word; or a clinic's ten, each with its digit."""

@@ -30,7 +30,8 @@ def with_reports(record: SessionRecord, reports: Reports, days: Iterable[date]) 
     days = set(days)
     held = (*record.too_loud, *record.ended_presses)
     presses = {press.key: press for press in held if press.ending != "lapsed"}
-    for press in reports.joined(reports_in(record)).presses:
+    reports = reports.joined(reports_in(record))
+    for press in reports.presses:
         if press.key in presses:
             if press.ending != presses[press.key].ending:
                 presses[press.key] = press
@@ -46,9 +47,8 @@ def with_reports(record: SessionRecord, reports: Reports, days: Iterable[date]) 
         before, record = record, replace(record, too_loud=standing, ended_presses=ended)
         if record.forecast and shown(record) != shown(before):  # It was for another setting.
             record = replace(record, forecast=None)
-    discomfort = reports.joined(reports_in(record)).discomfort
-    if discomfort != record.plan.discomfort:
-        record = replace(record, plan=replace(record.plan, discomfort=discomfort))
+    if reports.discomfort != record.plan.discomfort:
+        record = replace(record, plan=replace(record.plan, discomfort=reports.discomfort))
     return record
 
 

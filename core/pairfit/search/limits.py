@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pairfit.hearing.aid import LOUD_SPEECH_DB_SPL
 from pairfit.search.levels import (
     HEADROOM_DB,
     are_inside_ceiling,
@@ -19,7 +18,7 @@ from pairfit.search.levels import (
 from pairfit.search.pairs import TooLoud
 from pairfit.search.spaces.base import Space
 from pairfit.search.spaces.settings import SOFT_GAIN, Choice, Mask, gain_law, gains_db
-from pairfit.sound.bands import SPEECH_SHARES_DB
+from pairfit.sound.bands import LOUD_SPEECH_DB_SPL, SPEECH_SHARES_DB
 from pairfit.units import Array, sum_db
 
 SILENT_DB = -200.0

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from pairfit.arguments import checked_except
 from pairfit.audibility.floor import Floor
-from pairfit.errors import InputError, require, require_range
+from pairfit.errors import MAX_NAME_LENGTH, InputError, require, require_range
 from pairfit.hearing.aid import Aid
 from pairfit.search.belief import Taste
 from pairfit.search.methods import METHODS, ComplaintName, Method, MethodName, SpaceName
@@ -23,7 +23,6 @@ SCALE_RANGE = (0.25, 10.0)
 MOST_SCALES = 4
 PAPER_SCALES = (1.0, 4.0)
 MOST_CANDIDATES = 100
-LONGEST_NAME = 80
 TYPICAL_COMPLAINT_PAIRS = 15
 
 Pivot = Literal["average speech", "threshold"]
@@ -72,8 +71,8 @@ class SearchPlan:
         if (self.method, self.space) not in METHODS:
             raise InputError("MLIRL searches the paper's space only. Use the adaptive search.")
         _require_whole("The seed", self.seed, 0, 2**128)
-        _require_whole("The number of trajectories", self.trajectories, 1, 100)
-        _require_whole("The number of pairs in a trajectory", self.pairs_per_trajectory, 1, 1023)
+        _require_whole("The number of rounds (trajectories)", self.trajectories, 1, 100)
+        _require_whole("The number of pairs in a round", self.pairs_per_trajectory, 1, 1023)
         require_range("The largest gain change", self.max_gain_change_db, 0, 20, "dB")
         if self.max_ratio is not None:
             require_range("The highest ratio", self.max_ratio, *RATIO_RANGE)
@@ -116,15 +115,12 @@ class SearchPlan:
         if self.space != "list":
             require(not candidates and not names, 'Candidates are compared in the space "list".')
             return
-        require_range("The number of candidates", len(candidates), 2, MOST_CANDIDATES)
-        require(
-            all(isinstance(c, Fitting) for c in candidates), "Each candidate must be a Fitting."
-        )
-        require(len(set(candidates)) > 1, "The candidates are all the same setting.")
+        require_range("The number of settings in the list", len(candidates), 2, MOST_CANDIDATES)
+        require(len(set(candidates)) > 1, "The settings in the list are all the same.")
         require(len(names) in {0, len(candidates)}, "Name every candidate, or none.")
         require(
-            all(isinstance(n, str) and n.isprintable() and len(n) <= LONGEST_NAME for n in names),
-            f"A candidate's name must be one line of at most {LONGEST_NAME} characters.",
+            all(name.isprintable() and len(name) <= MAX_NAME_LENGTH for name in names),
+            f"A setting's name must be one line of at most {MAX_NAME_LENGTH} characters.",
         )
 
     @property

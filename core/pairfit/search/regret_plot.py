@@ -8,14 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from pairfit.errors import InputError
-from pairfit.saving import saving
+from pairfit.saving import require_figure_name, saving
 from pairfit.units import Array
 
 Curves = Sequence[Mapping[int, float]]
 """Each listener's regret, by the number of pairs answered."""
-
-PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def mean_and_error(values: ArrayLike) -> tuple[Array, Array]:
@@ -24,16 +21,11 @@ def mean_and_error(values: ArrayLike) -> tuple[Array, Array]:
     return table.mean(0), table.std(0) / np.sqrt(max(len(table) - 1, 1))
 
 
-def require_plot_name(path: Path) -> None:
-    if path.suffix.lower() not in PLOT_SUFFIXES:
-        raise InputError(f"The plot's name must end in one of {', '.join(PLOT_SUFFIXES)}: {path}.")
-
-
 def save_regret_plot(
     path: Path, panels: Mapping[str, Mapping[str, Curves]], *, replace: bool = False
 ) -> None:
     """One panel for each title, two to a row, and in it one line for each method."""
-    require_plot_name(path)
+    require_figure_name(path)
     columns, rows = min(len(panels), 2), (len(panels) + 1) // 2
     figure = Figure(figsize=(5.5 * columns, 3.8 * rows), layout="constrained")
     methods = dict.fromkeys(method for panel in panels.values() for method in panel)

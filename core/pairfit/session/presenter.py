@@ -19,8 +19,8 @@ Phase = Literal["ready", "instructions", "practised", "asking", "paused", "break
 MAX_DROPOUTS = 3
 TRIPLET = 3
 FLATTENED = (
-    "Under what was too loud, these settings sound nearly alike. Measure discomfort, or give the "
-    "baseline less gain."
+    "Since Too loud was pressed, these settings play so softly that they sound alike. Measure "
+    "discomfort, or give the baseline less gain."
 )
 FAINT_CUES = "The cues may be too faint for this client. Ask whether they are heard."
 
@@ -188,7 +188,7 @@ class Presenter:
         session.calibration, session.sample_rate = calibration, self._connection.rule().sample_rate
         session.replan(within_limits(session.record.plan, calibration))
         are_faint = self.player.has_cues and self.player.cues().are_faint
-        self._change(check=check, dropouts=0, replays=0, notice=FAINT_CUES * are_faint)
+        self._change(check=check, dropouts=0, replays=0, notice=FAINT_CUES if are_faint else "")
 
     def _takes_a_press(self, ticket: int) -> bool:
         """If it is too early, the listener is told so, unless it only repeats their last."""

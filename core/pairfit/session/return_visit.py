@@ -65,7 +65,7 @@ def return_plan(last: SessionRecord, complaint: ComplaintName, **changes: Any) -
         resume_search(plan.prescribed, search, ()).next_pair()
     except InputError:
         raise InputError(
-            f"Nothing is left to try for “{chosen.title}”: the aid, the ceiling or the floor of "
-            "audibility stops every change that could help. Another dome or mould may."
+            f"Nothing is left to try for “{chosen.title}”: each change that could help is beyond "
+            "the aid, too loud, or leaves too little speech audible. Try another dome or mould."
         ) from None
     return plan

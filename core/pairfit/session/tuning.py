@@ -59,7 +59,7 @@ class Tuning:
 
     def switched_to(self, fitting: Fitting) -> Self:
         """Go on from another setting. Undo still leads back to this one."""
-        if fitting == UNAIDED != self.fitting:
+        if fitting == UNAIDED and self.fitting != UNAIDED:
             raise InputError("Choose the baseline or another setting to adjust.")
         return (
             self if fitting == self.fitting else replace(self, settings=(*self.settings, fitting))

@@ -13,7 +13,7 @@ BAND_NAMES = tuple(f"{low / 1000:g}–{high / 1000:g} kHz" for low, high in pair
 
 SPEECH_LEVELS_DB_SPL = (50.0, 65.0, 80.0)
 """Soft, average and loud speech."""
-AVERAGE_SPEECH_DB_SPL = SPEECH_LEVELS_DB_SPL[1]
+AVERAGE_SPEECH_DB_SPL, LOUD_SPEECH_DB_SPL = SPEECH_LEVELS_DB_SPL[1:]
 
 # Third-octave levels of speech at 65 dB SPL, both sexes (Byrne et al. 1994, JASA 96:2108).
 LTASS_DB_SPL = {

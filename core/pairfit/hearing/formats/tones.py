@@ -8,6 +8,7 @@ from pairfit.hearing.audiogram import (
     FREQUENCY_RANGE_HZ,
     NO_RESPONSE_DB_HL,
     NORMAL_DB_HL,
+    PURE_TONE_MEAN_HZ,
 )
 from pairfit.hearing.curves import interpolate
 from pairfit.hearing.found import Binaural, DoubtfulDiscomfort, Item, Note
@@ -20,8 +21,6 @@ Side = Ear | Literal["both"]
 
 UNTESTED = {"notmeasurable", "didnottest", "couldnottest"}
 """Noah's statuses for a point that carries a level but has no result."""
-
-_DEAF_HZ = (500, 1000, 2000, 4000)
 
 
 class Tone(NamedTuple):
@@ -64,7 +63,7 @@ def tone_items(tones: Iterable[Tone], deaf: Collection[Ear] = ()) -> Iterator[It
     for ear in deaf:
         yield Note(f"The {ear} ear is marked as deaf, and is given no response.")
         tried = {hz for side, kind, hz, _ in kept if (side, kind) == (ear, "air")}
-        for hz in _DEAF_HZ:
+        for hz in PURE_TONE_MEAN_HZ:
             if hz not in tried:
                 yield Point(ear, "air", hz, Reading(NO_RESPONSE_DB_HL, responded=False))
 

@@ -3,7 +3,7 @@
 import glob
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -74,9 +74,11 @@ def changed_copies(path: Path | None, code: str, change: Change) -> Iterator[Non
 
     No new copy is made until the block ends, in which the records themselves are changed.
     """
-    with drafting(path) if path else nullcontext():
-        if path:
-            _change_copies(path, code, change)
+    if path is None:  # Records in memory have no copies.
+        yield
+        return
+    with drafting(path):
+        _change_copies(path, code, change)
         yield
 
 
@@ -115,13 +117,9 @@ def journal_of(path: Path) -> Path:
     return path.with_name(f"{path.name}-journal")
 
 
-def _draft_of(path: Path) -> Path:
-    """Always the same, so that one left by a crash does not keep a deleted client."""
-    return path.with_name(f"{path.name}.draft")
-
-
 def _new_draft(path: Path) -> Path:
-    draft = _draft_of(path)
+    """Always under one name, so that one left by a crash does not keep a deleted client."""
+    draft = path.with_name(f"{path.name}.draft")
     for leftover in draft, journal_of(draft):
         leftover.unlink(missing_ok=True)
     draft.touch(mode=0o600)
@@ -132,7 +130,8 @@ def _outdated(backups: list[Path]) -> set[Path]:
     last_of_day: dict[str, Path] = {}
     for backup in backups:
         last_of_day.setdefault(backup.name.rpartition("-backup-")[2][:8], backup)
-    return set(backups[LATEST_KEPT:]) - set(list(last_of_day.values())[:DAYS_KEPT])
+    daily = list(last_of_day.values())[:DAYS_KEPT]
+    return set(backups[LATEST_KEPT:]) - set(daily)
 
 
 def _mentions(file: Path, code: str) -> bool:

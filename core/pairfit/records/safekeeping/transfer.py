@@ -176,9 +176,7 @@ def recover(path: Path) -> str:
 def _gather(store: Store, sources: list[Remains]) -> str:
     """The first source is the damaged file, and the rest its backups, the newest first."""
     for source in sources:
-        _add_clients(
-            store, source, lambda ours, theirs: theirs if theirs.startswith(ours) else ours
-        )
+        _add_clients(store, source, _completed_notes)
         # A backup's calibration may have been replaced or removed since.
         store.add_settings(source.readable_settings(calibrations=source is sources[0]))
     whole = cut_short = lost = 0
@@ -203,6 +201,11 @@ def _gather(store: Store, sources: list[Remains]) -> str:
         sentences.append(f"Lost: {lost}.")
     sentences.append("If any is missing, restore a backup of your own. Check the calibrations.")
     return " ".join(sentences)
+
+
+def _completed_notes(newer: str, older: str) -> str:
+    """Damage can cut a note short, and a backup then has the rest."""
+    return older if older.startswith(newer) else newer
 
 
 def _add_clients(store: Store, source: Remains, merge: Callable[[str, str], str]) -> None:

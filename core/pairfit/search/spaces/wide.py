@@ -9,12 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from pairfit.hearing.aid import LOUD_SPEECH_DB_SPL, Aid
+from pairfit.hearing.aid import Aid
 from pairfit.search.plan import PAPER_SCALES, SearchPlan
 from pairfit.search.spaces.base import Space
 from pairfit.search.spaces.complaints import LESS, MORE, REMEDIES
 from pairfit.search.spaces.settings import RATIO, SOFT_GAIN, THRESHOLD, Mask, row
-from pairfit.sound.bands import BANDS
+from pairfit.sound.bands import BANDS, LOUD_SPEECH_DB_SPL
 from pairfit.sound.fitting import RATIO_RANGE, Fitting
 from pairfit.units import Array
 

@@ -14,6 +14,7 @@ from pairfit.records.protocol import CHECK_LEVEL_RANGE_DB_SPL
 from pairfit.records.record import SessionRecord
 from pairfit.records.trials import WORD_TASKS, Check, Task
 from pairfit.session.checks.word_lists import read_words
+from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL
 from pairfit.sound.fitting import Fitting
 from pairfit.sound.recordings import sentence_of
 from pairfit.sound.scene import DIGITS, SPEECH_SHAPED, WORDS, Scene, speech_folder
@@ -94,7 +95,9 @@ def word_check(
 
 @checked
 def digit_check(
-    through: Fitting, noise_db_spl: float = 65.0, normal_srt_db: float | None = None
+    through: Fitting,
+    noise_db_spl: float = AVERAGE_SPEECH_DB_SPL,
+    normal_srt_db: float | None = None,
 ) -> Check:
     """Without the clinic's own normal value, the estimate for the shipped digits is used."""
     require_range("The noise level", noise_db_spl, *LEVEL_RANGE_DB_SPL, "dB SPL")

@@ -46,7 +46,7 @@ def _named(clips: list[str]) -> dict[str, str]:
     for clip, name in zip(clips, names, strict=True):
         if not _has_letters(name):
             raise InputError(f"The name {quoted(clip)} does not end in a word. {_ADVICE}")
-    if len({name.lower() for name in names}) == 1 < len(names):
+    if len(names) > 1 and len({name.lower() for name in names}) == 1:
         raise InputError(f"All the names end alike, in {quoted(names[0])}. {_ADVICE}")
     words = (re.sub(r"[\s_]+", " ", name) for name in names)
     return dict(zip(clips, words, strict=True))

@@ -12,10 +12,10 @@ from pairfit.hearing.levels import threshold_db_spl
 from pairfit.loudness.rule import Rule
 from pairfit.playback.messages import Sound
 from pairfit.records.record import Plan
-from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, SPEECH_SHARES_DB
+from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL
 from pairfit.sound.fitting import UNAIDED
 from pairfit.sound.noise import speech_shaped_noise
-from pairfit.units import EARS, Array, sum_db, to_amplitude, to_pascals
+from pairfit.units import EARS, Array, to_amplitude, to_pascals
 
 Cue = Literal["first", "second", "answer now", "taken", "break", "finished"]
 
@@ -77,8 +77,7 @@ class Cues:
     @classmethod
     def _at(cls, pitch_hz: float, plan: Plan, rule: Rule) -> Self:
         """No higher than average speech through the baseline, which the level check has played."""
-        gains_db = plan.prescribed.gain_table(AVERAGE_SPEECH_DB_SPL)[:, 0]
-        speech = np.array([sum_db(AVERAGE_SPEECH_DB_SPL + SPEECH_SHARES_DB + g) for g in gains_db])
+        speech = plan.prescribed.output_db_spl(AVERAGE_SPEECH_DB_SPL)
         thresholds = threshold_db_spl(plan.audiogram, [pitch_hz])[:, 0]
         limits = np.array(rule.calibration.limit_db_spl(rule.ceiling_db_spl))
         levels = np.clip(thresholds + AIM_DB_SL, speech - UNDER_SPEECH_DB, speech)

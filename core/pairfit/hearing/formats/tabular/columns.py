@@ -41,8 +41,10 @@ def propose_roles(columns: list[Column], body: Rows, subject: Subject) -> list[R
     across = sum(bool(parse_label(heading).frequency_hz) for heading in headings) > 1
     roles = [_by_heading(*each, across, subject) for each in zip(headings, cells, strict=True)]
     if not across and not holding(roles, "frequency"):
-        for at in [at for at, texts in enumerate(cells) if are_frequencies(texts)][:1]:
-            roles[at] = Role("labels" if parse_label(cells[at][0]).ear else "frequency")
+        for at, texts in enumerate(cells):
+            if are_frequencies(texts):
+                roles[at] = Role("labels" if parse_label(texts[0]).ear else "frequency")
+                break
     _settle_repeats(roles, headings)
     for at in _label_columns(headings, body, cells, roles, subject):
         roles[at] = Role("labels")
@@ -67,7 +69,7 @@ def _by_heading(heading: str, cells: list[str], across: bool, subject: Subject) 
     if subject == "targets":
         if label.says("threshold"):
             return Role("threshold")
-        is_stimulus = numeric and heading and label == parse_label("stimulus")
+        is_stimulus = numeric and heading and label.says_only()  # Such as "Stimulus".
         names_level = is_stimulus or label.says("level", "spl", "speech")
         if label.known and names_level and role == Role(ear=role.ear):
             return Role("labels")
@@ -92,7 +94,7 @@ def _flag(heading: str, cells: list[str], across: bool) -> Holds | None:
         return "unheard"
     if coded and not said <= {"0", "0.0"} and label.says("masked", "masking"):
         return "masked"
-    if said & YES and label == parse_label("aided"):
+    if said & YES and label.says_only("aided"):
         return "aided"
     if label.says("heard") and label.known and said and said <= YES | NO:
         return "heard"
@@ -108,7 +110,7 @@ def _settle_repeats(roles: list[Role], headings: list[str]) -> None:
     for heading in {each for each in headings if parse_label(each).says("masked", "unheard")}:
         repeats = [at for at, each in enumerate(headings) if each == heading]
         before = [roles[at - 1] for at in repeats if at and at - 1 not in repeats]
-        if 1 < len(repeats) == sum(role.holds == "values" for role in before):
+        if len(repeats) > 1 and len(holding(before, "values")) == len(repeats):
             for at, role in zip(repeats, before, strict=True):
                 roles[at] = roles[at].over(role)
 
@@ -120,7 +122,7 @@ def _label_columns(
     across = [at for at, role in enumerate(roles) if role.frequency_hz]
     spare = [at for at in holding(roles, "ignored") if cells[at] and at not in across]
     spare = [at for at in spare if not parse_label(headings[at]).says("staff")]
-    sides = [at for at in spare if parse_label(headings[at]) == parse_label("ear")]
+    sides = [at for at in spare if parse_label(headings[at]).says_only("side")]
     # What describes a visit or an ear is the same in all of its rows.
     visit = holding(roles, "patient", "date") + sides
     row_is_visit = any(roles[at].ear for at in across)
@@ -144,7 +146,7 @@ def _label_columns(
 
 def _names_tests(heading: str, texts: set[str], varies: bool) -> bool:
     tests = [*KINDS, "aided", "field", "masked", "gain", "ratio", "output"]
-    if parse_label(heading) == parse_label("test"):
+    if parse_label(heading).says_only("test"):
         tests.append("other")
     if not any(map(_DIGITS.match, texts)):
         # Where some of a visit's rows are called thresholds, the rest are not.
@@ -195,17 +197,23 @@ def _settle_whose(roles: list[Role], headings: list[str], body: Rows) -> None:
         if len(dates) > 1 and not parse_label(headings[at]).known:
             roles[at] = Role("ignored", why_ignored=NOT_UNDERSTOOD)
     for at in patients:
-        if holding(roles, "frequency") and 2 < len(body) == _distinct(body, at):
+        if holding(roles, "frequency") and len(body) > 2 and _distinct(body, at) == len(body):
             roles[at] = Role("ignored", why_ignored="numbers the points")
-        elif patients[1:] and parse_label(headings[at]) == parse_label("test id"):
+        elif patients[1:] and parse_label(headings[at]).says_only("test", "patient"):
             roles[at] = Role("ignored", why_ignored="numbers the tests")
+    _find_whose(roles, headings, body, dates)
+
+
+def _find_whose(roles: list[Role], headings: list[str], body: Rows, dates: list[int]) -> None:
+    """A column whose heading is not understood may still name the patient, or date the test."""
     points = holding(roles, "labels", "frequency")
     first_level = min(holding(roles, "values"), default=0)
     spare = [at for at in holding(roles, "ignored") if any(headings) and not roles[at].frequency_hz]
     if patients := holding(roles, "patient"):
         # In any language, the one column of dates that changes for a patient dates the tests.
         dated = [at for at in spare if not dates and all(is_date(row[at]) for row in body)]
-        if len(dated := [at for at in dated if _varies(body, at, within=patients)]) == 1:
+        dated = [at for at in dated if _varies(body, at, within=patients)]
+        if len(dated) == 1:
             roles[dated[0]] = Role("date")
     elif not points:
         # Under no known ID, whatever changes before the levels may tell whose a row is.

@@ -58,6 +58,9 @@ class Label(NamedTuple):
     def says(self, *meanings: str) -> bool:
         return not self.meanings.isdisjoint(meanings)
 
+    def says_only(self, *meanings: str) -> bool:
+        return self == Label(frozenset(meanings))
+
 
 def _unaccented(text: str) -> str:
     letters = unicodedata.normalize("NFD", text.lower())

@@ -80,9 +80,10 @@ def recall(remembered: Remembered, tables: Iterable[Table]) -> Layout:
         kept = remembered.get(_signature(table), {})
         # Headings decide the columns' keys, and columns decide the labels.
         with suppress(ValidationError):
-            while kept and (
-                keys := {k for k in _lasting_keys(table) - {*layout} if _digest(k) in kept}
-            ):
+            while kept:
+                keys = {key for key in _lasting_keys(table) - set(layout) if _digest(key) in kept}
+                if not keys:
+                    break
                 layout |= {k: TypeAdapter(Role).validate_python(kept[_digest(k)]) for k in keys}
                 table = Table(table.rows, table.subject, layout, table.sheet)
     return layout

@@ -80,10 +80,8 @@ class Table:
         self.row_roles = list(self.own_roles)
         """Each row's own role, with what the titles above it say."""
         self._headings = set(self.found_headings)
-        for index in range(len(rows) if self.layout else 0):
-            if given := self.layout.get(self.heading_key(index)):
-                self._headings.discard(index)
-                self._headings.update([index] if given.holds == "headings" else [])
+        if self.layout:
+            self._take_headings_from_layout()
         self.blocks = self._blocks()
         self._give_rows_their_roles()
 
@@ -102,9 +100,11 @@ class Table:
     def values(self, block: Block, index: int) -> list[Value]:
         """A row's values, empty ones included."""
         row, row_role = self.rows[index], self.row_roles[index]
+        if row_role.holds != "values":
+            return []
         values, frequencies = [], block.holding("frequency")
         stray = [at for at in block.holding("nothing") if parse_reading(row[at])]
-        for at in stray + block.holding("values") if row_role.holds == "values" else ():
+        for at in stray + block.holding("values"):
             role = _over(block.columns[at].role, row_role)
             if frequencies:
                 # Two lists can stand side by side, each with its own frequencies.
@@ -112,6 +112,14 @@ class Table:
                 role = _over(role, self._frequency_role(row[nearest]))
             values.append(Value(index, at, row[at], role))
         return values
+
+    def _take_headings_from_layout(self) -> None:
+        for index in range(len(self.rows)):
+            given = self.layout.get(self.heading_key(index))
+            if given and given.holds == "headings":
+                self._headings.add(index)
+            elif given:
+                self._headings.discard(index)
 
     def _blocks(self) -> list[Block]:
         filled = [index for index, row in enumerate(self.rows) if any(row)]
@@ -204,7 +212,7 @@ class Table:
     def _is_note(self, block: Block, index: int, role: Role) -> bool:
         """A line such as "Total" or "Age, 71". A mistyped frequency is none, and is queried."""
         row, frequencies = self.rows[index], block.holding("frequency")
-        if parse_label(next(filter(None, row))) == parse_label("total"):
+        if parse_label(next(filter(None, row))).says_only("summary"):
             return True
         if not frequencies:
             unknown = role.why_ignored and not role.ear and role.test != "discomfort"
