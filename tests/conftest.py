@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from pairfit.records.database import default_path
+from pairfit.records.store import Store
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile(
@@ -26,6 +29,12 @@ def shared():
 def private_home(tmp_path_factory, monkeypatch):
     """No test touches the user's own records."""
     monkeypatch.setenv("PAIRFIT_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def store():
+    with Store(default_path()) as store:
+        yield store
 
 
 @pytest.fixture(autouse=True)

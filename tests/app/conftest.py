@@ -1,7 +1,5 @@
 import pytest
 
-from pairfit.records.database import default_path
-from pairfit.records.store import Store
 from pairfit.session.background.worker import Worker
 from pairfit_app.controls.theme import apply_theme
 from pairfit_app.log import log_path
@@ -13,12 +11,6 @@ def worker():
     worker = Worker()
     yield worker
     worker.close()
-
-
-@pytest.fixture
-def store():
-    with Store(default_path()) as store:
-        yield store
 
 
 @pytest.fixture

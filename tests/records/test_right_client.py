@@ -6,7 +6,6 @@ import pytest
 from pairfit.errors import InputError
 from pairfit.loudness.reports import Discomfort
 from pairfit.records import corrections
-from pairfit.records.database import default_path
 from pairfit.records.record import now
 from pairfit.records.safekeeping.backups import check_and_back_up
 from pairfit.records.safekeeping.transfer import back_up, mend, restore
@@ -16,12 +15,6 @@ from tests.records.sessions import MEASURED, empty, plan_of
 from tests.session.rig import PLAN, Rig, answer_pairs
 
 TESTED_ON = date(2020, 2, 3)
-
-
-@pytest.fixture
-def store():
-    with Store(default_path()) as store:
-        yield store
 
 
 @pytest.fixture

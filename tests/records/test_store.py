@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from pairfit.errors import InputError, StoreError
 from pairfit.outcomes.digits import DigitThreshold
 from pairfit.playback.calibration import Calibration
-from pairfit.records.database import DamagedStoreError, default_path
+from pairfit.records.database import DamagedStoreError
 from pairfit.records.safekeeping.transfer import (
     back_up,
     import_session,
@@ -25,12 +25,6 @@ from pairfit.records.safekeeping.transfer import (
 from pairfit.records.store import Client, Store
 from pairfit.session.procedure import Session
 from tests.session.rig import AIDS, PLAN, answer_pairs
-
-
-@pytest.fixture
-def store():
-    with Store(default_path()) as store:
-        yield store
 
 
 def started(store, client="C1", pairs=3):
