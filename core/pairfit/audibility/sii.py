@@ -23,6 +23,10 @@ FREQUENCIES_HZ, IMPORTANCE, _NORMAL_SPEECH_DB, _INTERNAL_NOISE_DB = np.array([
 ]).T  # fmt: skip
 _BANDWIDTHS_DB = 15.65 + np.arange(len(FREQUENCIES_HZ))
 _POWER_PER_DB = np.log(10) / 10
+_OCTAVES_ABOVE = [
+    3.32 * np.log10(0.89 * FREQUENCIES_HZ[band + 1 :] / hz)
+    for band, hz in enumerate(FREQUENCIES_HZ[:-1])
+]
 QUIET_DB = -50.0
 SPEECH_RANGE_DB = 30.0
 """Speech is taken to spread evenly over this range, centred on its long-term level."""
@@ -39,8 +43,7 @@ def sii(
     maskers = np.maximum(noise, speech - 24)
     slopes = -80 + 0.6 * (maskers + 10 * np.log10(FREQUENCIES_HZ) - 6.353)
     powers = np.exp(_POWER_PER_DB * noise)
-    for band, hz in enumerate(FREQUENCIES_HZ[:-1]):  # Each band masks those above it.
-        octaves = 3.32 * np.log10(0.89 * FREQUENCIES_HZ[band + 1 :] / hz)
+    for band, octaves in enumerate(_OCTAVES_ABOVE):  # Each band masks those above it.
         spread = maskers[..., band, None] + slopes[..., band, None] * octaves
         powers[..., band + 1 :] += np.exp(_POWER_PER_DB * spread)
     masking = 10 * np.log10(powers)

@@ -1,7 +1,6 @@
 """Each command, from its start to its exit, at the usual size and at ten times that."""
 
 import os
-import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -73,11 +72,12 @@ def cost(arguments, home):
     """Seconds by the clock and of CPU, and the most memory."""
     command = [sys.executable, "-m", "pairfit_app", *map(str, arguments)]
     before, started_s, most_mb = os.times(), time.perf_counter(), 0
-    process = psutil.Popen(command, env=as_a_user(home), stdout=subprocess.DEVNULL)
+    with (printed := home / "printed.txt").open("w") as file:
+        process = psutil.Popen(command, env=as_a_user(home), stdout=file, stderr=file)
     while process.poll() is None:
         most_mb = max(most_mb, megabytes(process))
         time.sleep(0.03)
-    assert process.returncode == 0, command
+    assert process.returncode == 0, printed.read_text(encoding="utf-8")
     after = os.times()
     cpu_s = (
         after.children_user + after.children_system - before.children_user - before.children_system

@@ -40,9 +40,9 @@ def random_plan(rng):
 
 @cache
 def simulated_sessions(seed):
-    """Of two participants, each in both of the protocol's conditions."""
+    """Of four participants, each in both of the protocol's conditions."""
     rng = np.random.default_rng(seed)
-    return simulate_protocol(PROTOCOL, 2, seed, [random_plan(rng)])
+    return simulate_protocol(PROTOCOL, 4, seed, [random_plan(rng), random_plan(rng)])
 
 
 class Inputs:

@@ -21,7 +21,7 @@ def read_score_table(path: Path, full_scale_db_spl: float) -> Corpus:
     """Files are named relative to the table. `sentence` and `srt_db` are optional columns."""
     rows = read_rows(path)
     first, headings = _header(rows, path)
-    audiogram_of = cache(lambda name: _audiogram(path.parent, name))
+    audiogram_of = cache(_Audiograms(path.parent).of)
     clips = []
     for index, row in enumerate(rows[first + 1 :], start=first + 1):
         if not any(row) or row == rows[first]:
@@ -67,21 +67,27 @@ def _number(text: str, place: str) -> float:
     return number
 
 
-def _audiogram(folder: Path, name: str) -> Audiogram:
+class _Audiograms:
     """A listener is an audiogram file, with or without its ending, or an ID in `listeners.*`."""
-    files = {path.name.casefold(): path for path in folder.iterdir()}
-    for ending in ("", *SUFFIXES):
-        if (path := files.get(f"{name}{ending}".casefold(), folder / f"{name}{ending}")).is_file():
-            try:
-                return read_audiogram(path)
-            except InputError as error:
-                raise InputError(f"{path}: {error}") from error
-    for ending in SUFFIXES:
-        if listed := files.get(f"listeners{ending}"):
-            theirs = [f for f in read_audiograms(listed) if f.label.casefold() == name.casefold()]
-            if theirs:
-                return choose(theirs).audiogram
-    raise InputError(
-        f"The listener {quoted(name)} has no audiogram. Put one of that name beside the table, "
-        "or list them all in listeners.json or listeners.csv."
-    )
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._files = {path.name.casefold(): path for path in folder.iterdir()}
+        self._read_list = cache(read_audiograms)
+
+    def of(self, name: str) -> Audiogram:
+        for file in (f"{name}{ending}" for ending in ("", *SUFFIXES)):
+            if (path := self._files.get(file.casefold(), self._folder / file)).is_file():
+                try:
+                    return read_audiogram(path)
+                except InputError as error:
+                    raise InputError(f"{path}: {error}") from error
+        for ending in SUFFIXES:
+            if listed := self._files.get(f"listeners{ending}"):
+                everyone = self._read_list(listed)
+                if theirs := [f for f in everyone if f.label.casefold() == name.casefold()]:
+                    return choose(theirs).audiogram
+        raise InputError(
+            f"The listener {quoted(name)} has no audiogram. Put one of that name beside the table, "
+            "or list them all in listeners.json or listeners.csv."
+        )
