@@ -170,6 +170,18 @@ def test_no_other_device_stands_in_for_a_known_one_until_it_is_found(qapp):
         assert (booth.devices, booth.played) == ([AIDS], [])
 
 
+def test_swapped_sides_stop_the_sound_and_are_named_until_it_plays_again(qapp):
+    with launch(Store(), booth := Booth()) as app:
+        app.connect(AIDS.name)
+        card = app.window.sound.widget.level_check
+        app.click(card.play)
+        app.click(card.places["left" if booth.side == "right" else "right"])
+        assert "swapped" in card.fault.text()
+        assert (app.view.sound_test, highlighted(app)) == (None, card.play)
+        app.click(card.play)
+        assert card.fault.isHidden()
+
+
 def test_a_key_pressed_again_while_a_sentence_plays_presses_no_other_button(qapp):
     with launch(Store()) as app:
         app.connect(AIDS.name)

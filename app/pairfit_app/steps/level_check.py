@@ -1,5 +1,6 @@
 """Step 2's last card: left and right, then the level. Each answer plays what comes next."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -11,6 +12,7 @@ from pairfit.session.device.state import ConnectionState
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, card, column, highlight, holder, label, named, row
+from pairfit_app.controls.cautions import CautionBar
 from pairfit_app.controls.panel import Panel
 
 PLACES: dict[Where, str] = {
@@ -28,7 +30,7 @@ class LevelCheckCard(Panel):
         super().__init__(backend)
         self._waiting: QWidget | None = None
         self.question, self._guide = label("", "title"), label("", "muted")
-        self._level = label(wrap=False)
+        self._level, self.fault = label(wrap=False), CautionBar("error")
         self._bar = named(QProgressBar(textVisible=False), "Level of the check")
         self.play = button("&Play", partial(self._play, 0))
         self.places = {
@@ -38,15 +40,14 @@ class LevelCheckCard(Panel):
         self.quieter = button("&Quieter", partial(self._play, -1))
         self.little_louder = button("&A little louder", partial(self._play, 1))
         self.louder = button("&Louder", lambda: self._play(backend.view.connection.stride))
-        self.lower_baseline = button("", lambda: backend.do(Controller.lower_baseline))
+        self.lower_baseline = button("", lambda: self._do(Controller.lower_baseline))
         self.comfortable = button("", self._confirm)
         self._sides = holder(row(*self.places.values()))
         self._levels = holder(row(self.quieter, self.little_louder, self.louder))
-        self._meter = holder(row(self._bar, self._level))
         buttons = row(
             self.play, self._sides, self._levels, None, self.lower_baseline, self.comfortable
         )
-        parts = self.question, self._guide, self._meter, buttons
+        parts = self.question, self._guide, row(self._bar, self._level), buttons, self.fault
         self.setLayout(column(card("Level check", *parts)))
 
     def show_view(self, view: View) -> None:
@@ -55,6 +56,8 @@ class LevelCheckCard(Panel):
         can_play = state.status == "connected" and not state.needs_the_tone
         question, guide = _words(state, is_playing)
         self.question.setText(question)
+        if not can_play:  # Another device may be chosen.
+            self.fault.say(None)
         self._guide.setText(guide)
         self._bar.setRange(0, max(len(state.known.steps_db) - 1, 1))
         self._bar.setValue(state.step)
@@ -101,10 +104,14 @@ class LevelCheckCard(Panel):
         return self.louder if state.step < state.known.likely_step else self.comfortable
 
     def _play(self, steps: int) -> None:
-        self.backend.do(lambda controller: controller.level_check.play(steps))
+        self._do(lambda controller: controller.level_check.play(steps))
 
     def _heard_in(self, where: Where) -> None:
-        self.backend.do(lambda controller: controller.level_check.heard_in(where))
+        self._do(lambda controller: controller.level_check.heard_in(where))
+
+    def _do(self, job: Callable[[Controller], None]) -> None:
+        """A fault stays beside the check until it is tried again."""
+        self.backend.do(job, lambda _: self.fault.say(None), self.fault.say)
 
     def _confirm(self) -> None:
         self.backend.do(Controller.confirm_level, lambda _: self.finished.emit())

@@ -54,7 +54,7 @@ class SearchSetup(Panel):
         self.unfold = button("", self._show_fields)
         self.unfold.setCheckable(True)
         self.save = button("Sa&ve as a protocol…", lambda: self._with_plan(self._save))
-        self.adjust = QPushButton("Listen and a&djust the baseline…")
+        self.adjust = QPushButton("Listen and a&djust…")
         self.start = button("&Start comparing", lambda: self._with_plan(self._start))
         self.start_quick = button(f"S&tart {QUICK.name} instead", self._start_quick, "primary")
         self.check_level = button("Check the level &first", self.needs_sound.emit, "primary")
@@ -92,7 +92,6 @@ class SearchSetup(Panel):
         self.start_quick.setVisible(is_checked and offers_quick)
         self.start.setVisible(is_checked)
         self.start.setEnabled(self._outlook.can_start)
-        self.adjust.setEnabled(is_checked)
         highlight(self.start, not offers_quick)
 
     def _reload(self) -> None:
