@@ -73,7 +73,7 @@ def test_the_report_needs_no_warning(app, name, method, tmp_path, monkeypatch):
     person = PicksTheQuieter() if name == "picks the quieter" else None
     wait(app.setup.isVisible)
     app.do()
-    app.setup.methods[method].click()
+    app.setup.search.methods[method].click()
     app.click(app.setup.start)
     app.answer_all(person=person)
     wait(lambda: app.view.record.is_learned)

@@ -127,10 +127,11 @@ class Visit(RuleBasedStateMachine):
         self.rig.settle()
         self.rig.volume, self.metered = (percent, percent), 0
         self.rig.connect().check_sides()
-        for _ in range(12):  # As far as it will go.
+        for click in range(12):  # As far as it will go, by small and by large steps.
             with suppress(InputError):
-                self.rig.controller.level_check.play(1)
-                self.rig.player.sound(0)
+                self.rig.controller.level_check.play(100)
+                for index in range(1 + click % 2):
+                    self.rig.player.sound(index)
             self.rig.settle()
         self.rig.check_level()
 

@@ -7,6 +7,7 @@ import pytest
 from pairfit import Aid, Audiogram, InputError, prescribe
 from pairfit.playback.calibration import Calibration
 from pairfit.protocols import PUBLISHED, QUICK, Condition, Protocol, departures
+from pairfit.records.booth import Needs
 from pairfit.records.plan import Plan
 from pairfit.session.duration import Summary
 from pairfit.session.outlook import outlook, widest_difference_db
@@ -68,3 +69,7 @@ def test_levels_are_never_raised_to_suit_the_ratios():
 def test_the_time_includes_the_cues_when_they_are_on():
     # 247 pairs of 11 s and 100 words of 5 s; the cues add 3.1 s to a pair and 1.8 s to a word.
     assert [Summary.of(PUBLISHED, cues).minutes for cues in (False, True)] == [54, 69]
+    rig = Rig().ready()
+    silent_s = rig.settle().seconds_left
+    rig.controller.set_up_listener(replace(rig.controller.listener, needs=Needs(cues=True)))
+    assert rig.settle().seconds_left - silent_s == pytest.approx(217 * 3.1)

@@ -113,7 +113,7 @@ class Controller:
             state,
             session.progress(state.check),
             session.progress(),
-            session.seconds_left(state.check),
+            session.seconds_left(state.check, self.listener.has_cues),
             None if self.connection.purpose == "question" else self.connection.purpose,
             self.sound_tests.meters,
             self.learner.trouble,

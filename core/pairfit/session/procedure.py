@@ -27,8 +27,9 @@ from pairfit.records.visit import reports_in
 from pairfit.search.base import Progress, Search
 from pairfit.search.belief import Belief, Taste
 from pairfit.search.start import resume_search
+from pairfit.session.duration import trial_s
 from pairfit.session.ear_by_ear import EarByEar
-from pairfit.session.sounds import for_aids, question_sounds
+from pairfit.session.sounds import on_route, question_sounds
 from pairfit.session.tuning import with_baseline
 from pairfit.sound.fitting import Fitting
 from pairfit.units import Signal
@@ -131,8 +132,7 @@ class Session:
         require_range("The sample rate", sample_rate, NARROW_SAMPLE_RATE, 192_000, "Hz")
         rule = self.rule(self.calibration, sample_rate)
         sounds = question_sounds(question, sample_rate)
-        if rule.calibration.route == "aids":
-            sounds = for_aids(sounds, self.record.plan.aided_ears)
+        sounds = on_route(sounds, rule.calibration.route, self.record.plan.aided_ears)
         rule.require(sounds)
         to_pascals = rule.calibration.full_scale_pascals.astype(np.float32)
         return [rule.render(sound) * to_pascals for sound in sounds]
@@ -246,10 +246,10 @@ class Session:
     def progress(self, check: int | None = None) -> Progress:
         return self.search.progress if check is None else self.record.run(check).progress
 
-    def seconds_left(self, check: int | None = None) -> float:
+    def seconds_left(self, check: int | None = None, has_cues: bool = False) -> float:
         """At the listener's recent pace."""
         times = [trial.answered_at.timestamp() for trial in self.record.trials_of(check)[-16:]]
-        typical_s = self.record.kind_of(check).typical_s
+        typical_s = trial_s(self.record.kind_of(check), has_cues)
         pace_s = median(np.diff(times).tolist()) if len(times) > 3 else typical_s
         answers, expected = self.progress(check)
         return float((expected - answers) * pace_s)

@@ -64,7 +64,3 @@ def _mix(stimulus: Stimulus, sample_rate: int, **how: float) -> Signal:
         floor = replace(stimulus, scene=Scene(None, SPEECH_SHAPED), level_db_spl=FLOOR_DB_SPL)
         signal += mix(floor, sample_rate, len(signal) / sample_rate)
     return signal
-
-
-def for_aids(sounds: tuple[Sound, ...], aided_ears: tuple[Ear, ...]) -> tuple[Sound, ...]:
-    return on_route(sounds, "aids", aided_ears)
