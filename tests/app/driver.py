@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QDialog, QPushButton
 
 from pairfit.playback.messages import Connected, Heard, Playlist, Sounding
 from pairfit.playback.silent import SILENT_DEVICE
@@ -104,6 +104,19 @@ class Driver:
             QTest.keyClick(self.window.listener, "1" if state.question else Qt.Key.Key_Return)
             self.do()
             wait(can_press)
+
+    def highlighted(self):
+        """The one button of the window that leads on."""
+
+        def found():
+            self.do()
+            buttons = self.window.findChildren(QPushButton, "primary")
+            return [each for each in buttons if each.isVisible() and each.isEnabled()]
+
+        wait(found)
+        pause(0.02)  # For the set-up to find how its protocol suits the client.
+        (only,) = wait(found)
+        return only
 
     def choose(self, box, text):
         box.setCurrentIndex(wait(lambda: box.findText(text, Qt.MatchFlag.MatchStartsWith) + 1) - 1)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QPushButton
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 from pairfit import Audiogram
 from pairfit.playback.calibration import Calibration
@@ -80,20 +80,8 @@ def earlier_visit(store, calibration=None):
         app.do(lambda controller: controller.calibrate(calibration))
         app.click(app.raise_level(to_db=0 if calibration else 120 - FULL_SCALE_DB_SPL).comfortable)
         wait(lambda: app.window.step == COMPARE)
-        app.click(highlighted(app))
+        app.click(app.highlighted())
         app.answer_all(most=1)
-
-
-def highlighted(app):
-    def found():
-        app.do()
-        buttons = app.window.findChildren(QPushButton, "primary")
-        return [each for each in buttons if each.isVisible() and each.isEnabled()]
-
-    wait(found)
-    pause(0.02)  # For the set-up to find how its protocol suits the client.
-    (only,) = wait(found)
-    return only
 
 
 def type_client(app, right_db_hl, left_db_hl):
@@ -130,14 +118,14 @@ def test_the_highlighted_button_leads_to_the_first_pair_in_at_most_12_clicks(
     with launch(store, booth) as app:
         qapp.installEventFilter(mouse)
         type_client(app, loss_db_hl, loss_db_hl - 5)
-        app.click(highlighted(app))
+        app.click(app.highlighted())
         wait(lambda: app.view.connection.status == "connected")
         assert (app.window.step, booth.devices, booth.played) == (SOUND, [AIDS], [])
         assert bool(app.view.connection.stored) == (calibration == "the clinic's")
         card, before = app.window.sound.widget.level_check, mouse.count
         while not app.view.presentation.is_running:
             is_side = app.view.sound_test == "sides"
-            app.click(card.places[booth.side] if is_side else highlighted(app))
+            app.click(card.places[booth.side] if is_side else app.highlighted())
         qapp.removeEventFilter(mouse)
         assert mouse.count == clicks
 
@@ -161,11 +149,11 @@ def test_no_other_device_stands_in_for_a_known_one_until_it_is_found(qapp):
     with launch(store, booth, present) as app:
         device = app.window.sound.widget.device
         wait(lambda: "aids was not found" in device.status.text(), 20)
-        assert (highlighted(app), booth.devices) == (device.refresh, [])
+        assert (app.highlighted(), booth.devices) == (device.refresh, [])
         present.append(AIDS)
         app.do(lambda controller: controller.new_program())
         app.step(COMPARE)
-        app.click(highlighted(app))  # Back to the Sound step, which looks again.
+        app.click(app.highlighted())  # Back to the Sound step, which looks again.
         wait(lambda: app.view.connection.status == "connected")
         assert (booth.devices, booth.played) == ([AIDS], [])
 
@@ -177,7 +165,7 @@ def test_swapped_sides_stop_the_sound_and_are_named_until_it_plays_again(qapp):
         app.click(card.play)
         app.click(card.places["left" if booth.side == "right" else "right"])
         assert "swapped" in card.fault.text()
-        assert (app.view.sound_test, highlighted(app)) == (None, card.play)
+        assert (app.view.sound_test, app.highlighted()) == (None, card.play)
         app.click(card.play)
         assert card.fault.isHidden()
 
@@ -205,7 +193,7 @@ def test_quick_fitting_is_one_click_on_its_card_and_no_screen_speaks_of_the_meth
         setup, said = app.window.compare.widget.setup.widget, []
 
         def read():
-            highlighted(app)
+            app.highlighted()
             widgets = app.window.findChildren(QLabel) + app.window.findChildren(QAbstractButton)
             said.extend(each.text().lower() for each in widgets if each.isVisible())
 
