@@ -124,6 +124,27 @@ def test_a_deletion_is_for_good_but_leaves_the_press(store, misfiled):
     assert Session.start(store, "wrong", PLAN).record.too_loud == misfiled.too_loud
 
 
+def test_a_retest_without_discomfort_levels_keeps_each_ears_last_ones(store):
+    def ceilings(audiogram, year):
+        store.add_audiogram("C1", date(year, 1, 1), audiogram)
+        plan = replace(PLAN, audiogram=audiogram)
+        return Session.start(store, "C1", plan).record.plan.ceiling_db_spl
+
+    def measured(**levels_db_hl):
+        curves = {ear: {500: level, 4000: level + 20} for ear, level in levels_db_hl.items()}
+        return replace(PLAN.audiogram, discomfort=curves)
+
+    # 0 dB HL at 500 Hz is 4.4 dB SPL (ISO 389-7).
+    assert ceilings(measured(left=70, right=80), 2020) == pytest.approx((74.4, 84.4))
+    assert ceilings(PLAN.audiogram, 2021) == pytest.approx((74.4, 84.4))
+    assert ceilings(measured(left=85), 2022) == pytest.approx((89.4, 84.4))
+    retest = replace(PLAN.audiogram, left={1000: 30})
+    assert ceilings(retest, 2023) == pytest.approx((89.4, 84.4))
+    last = store.sessions()[0].id
+    corrections.delete_audiogram(store, "C1", measured(left=70, right=80))
+    assert store.load(last).plan.ceiling_db_spl == pytest.approx((89.4, PLAN.ceiling_db_spl[1]))
+
+
 def test_a_deleted_audiogram_no_longer_sets_the_ceiling(store):
     session = Session.start(store, "C1", PLAN)
     wrong = replace(PLAN.audiogram, discomfort={"left": {1000: 70}})

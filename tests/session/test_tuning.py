@@ -60,7 +60,7 @@ def test_no_run_of_presses_leaves_the_aid_or_goes_the_wrong_way(aid):
 def test_an_open_fitting_stops_at_no_gain_and_says_why():
     flat = Tuning.of(BASELINE, PLAN).turned(OVERALL, -40)
     assert not flat.fitting.gain_table().any()
-    with pytest.raises(InputError, match="passes the fitting"):
+    with pytest.raises(InputError, match="leaks past it"):
         flat.turned(OVERALL, -2)
 
 

@@ -84,4 +84,6 @@ class DiscomfortDialog(Dialog):
 def _source(plan: Plan, ear: Ear) -> str:
     if days := [each.at.date() for each in plan.discomfort if each.ear == ear]:
         return f"Measured {days[-1]}"
+    if plan.is_capped_by_another_audiogram(ear):
+        return "From another audiogram"
     return "From the audiogram" if plan.audiogram.discomfort[ear] else "Estimated"

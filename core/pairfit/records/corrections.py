@@ -8,10 +8,12 @@ from dataclasses import replace
 
 from pairfit.errors import InputError
 from pairfit.hearing.audiogram import Audiogram
+from pairfit.hearing.levels import ceiling_db_spl
 from pairfit.records.database import DamagedStoreError
 from pairfit.records.record import SessionRecord
 from pairfit.records.store import Client, Store
-from pairfit.records.visit import reports_in, with_newest_audiogram
+from pairfit.records.visit import reports_in
+from pairfit.units import EARS
 
 
 def delete_session(store: Store, session_id: str) -> None:
@@ -41,7 +43,7 @@ def delete_audiogram(store: Store, code: str, audiogram: Audiogram) -> None:
     capped = [each.id for each in _records(store, code) if _is_capped_by(each, audiogram)]
     store.delete_audiogram(code, audiogram)
     for record in store.load_readable(capped):
-        store.save(_uncapped(record))
+        store.save(replace(record, plan=replace(record.plan, newer_ceiling_db_spl=None)))
 
 
 def move_audiogram(store: Store, code: str, audiogram: Audiogram, new_code: str) -> None:
@@ -84,10 +86,9 @@ def _keep_presses(store: Store, record: SessionRecord) -> None:
     store.add_reports(record.client, reports_in(record))
 
 
-def _uncapped(record: SessionRecord) -> SessionRecord:
-    return replace(record, plan=replace(record.plan, newer_ceiling_db_spl=None))
-
-
 def _is_capped_by(record: SessionRecord, audiogram: Audiogram) -> bool:
-    ceiling_db_spl = with_newest_audiogram(_uncapped(record), audiogram).plan.newer_ceiling_db_spl
-    return ceiling_db_spl is not None and ceiling_db_spl == record.plan.newer_ceiling_db_spl
+    caps_db_spl, own_db_spl = record.plan.newer_ceiling_db_spl, ceiling_db_spl(audiogram)
+    return caps_db_spl is not None and any(
+        audiogram.discomfort[ear] and caps_db_spl[at] == own_db_spl[at]
+        for at, ear in enumerate(EARS)
+    )

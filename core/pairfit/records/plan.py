@@ -10,6 +10,7 @@ from pairfit.audibility.floor import MAX_SII_DROP, Floor, no_worse_than_unaided
 from pairfit.errors import InputError, require_name, require_range
 from pairfit.hearing.aid import Aid
 from pairfit.hearing.audiogram import Audiogram
+from pairfit.hearing.levels import MAX_CEILING_DB_SPL
 from pairfit.loudness.ceiling import measured_ceiling_db_spl
 from pairfit.loudness.reports import Discomfort
 from pairfit.playback.calibration import Calibration
@@ -45,7 +46,7 @@ class Plan:
     discomfort: tuple[Discomfort, ...] = ()
     """The client's guided measurements. The store fills this in, and the next."""
     newer_ceiling_db_spl: tuple[float, float] | None = None
-    """From discomfort levels on a later audiogram."""
+    """From the client's last discomfort levels, where they are on another audiogram."""
     unlimited: Fitting | None = field(default=None, compare=False)
     """The baseline as it was given, if the limits or a refit changed it. The plan fills this in."""
     free_threshold: bool = False
@@ -138,6 +139,10 @@ class Plan:
     @property
     def ceiling_db_spl(self) -> tuple[float, float]:
         return self.ceiling_on(None)
+
+    def is_capped_by_another_audiogram(self, ear: Ear) -> bool:
+        caps_db_spl = self.newer_ceiling_db_spl
+        return caps_db_spl is not None and caps_db_spl[EARS.index(ear)] < MAX_CEILING_DB_SPL
 
     def ceiling_on(self, calibration: Calibration | None) -> tuple[float, float]:
         limits_db_spl = [measured_ceiling_db_spl(self.audiogram, self.discomfort, calibration)]

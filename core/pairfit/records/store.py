@@ -21,11 +21,12 @@ from pairfit.records.record import SessionRecord
 from pairfit.records.safekeeping import backups
 from pairfit.records.settings import PROTOCOLS, REPORTS, Setting, StoredSetting, calibration_of
 from pairfit.records.trials import Trial
-from pairfit.records.visit import reports_in, with_newest_audiogram, with_reports
+from pairfit.records.visit import reports_in, with_measured_discomfort, with_reports
 
 T = TypeVar("T")
 
 MOST_CLIENTS_LISTED = 200
+_NEWEST_FIRST = "tested_on DESC, rowid DESC"
 
 
 @checked
@@ -124,7 +125,7 @@ class Store(Database):
         """The newest first."""
         rows = self._rows(
             "SELECT tested_on, audiogram FROM audiograms WHERE client = ?"
-            " ORDER BY tested_on DESC, rowid DESC LIMIT ?",
+            f" ORDER BY {_NEWEST_FIRST} LIMIT ?",
             self.stored_code(code),
             limit,
         )
@@ -317,8 +318,13 @@ class Store(Database):
             return record
         days = {record.started_at.date(), *other_days}
         record = with_reports(record, self.reports(record.client), days)
-        newest = self.audiograms(record.client, limit=1)
-        return with_newest_audiogram(record, newest[0][1]) if newest else record
+        rows = self._rows(
+            "SELECT audiogram FROM audiograms WHERE client = ? AND json_valid(audiogram)"
+            " AND json_extract(audiogram, '$.discomfort.left', '$.discomfort.right') != '[{},{}]'"
+            f" ORDER BY {_NEWEST_FIRST}",
+            self.stored_code(record.client),
+        )
+        return with_measured_discomfort(record, [self._parse(Audiogram, text) for (text,) in rows])
 
     def add_settings(self, stored: Iterable[StoredSetting]) -> None:
         """Those that this store lacks. Reports of loudness join those that it has."""

@@ -4,7 +4,7 @@ The store keeps each client's `Reports`. A record carries a copy of those that b
 an export is whole.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -56,14 +56,21 @@ def _unlapsed(press: Press) -> Press:
     return replace(press, ending=None) if press.ending == "lapsed" else press
 
 
-def with_newest_audiogram(record: SessionRecord, newest: Audiogram) -> SessionRecord:
-    """Discomfort that was entered since can lower a session's ceiling, but never lift it."""
-    if newest == record.plan.audiogram or not any(newest.discomfort.values()):
+def with_measured_discomfort(
+    record: SessionRecord, audiograms: Sequence[Audiogram]
+) -> SessionRecord:
+    """Each ear's last discomfort levels, among audiograms with the newest first, cap a session.
+
+    So levels that were entered since lower its ceiling, and a retest without any does not lift it.
+    """
+    found_db_spl = {}
+    for at, ear in enumerate(EARS):
+        last = next((each for each in audiograms if each.discomfort[ear]), record.plan.audiogram)
+        if last != record.plan.audiogram:
+            found_db_spl[ear] = float(ceiling_db_spl(last)[at])
+    if not found_db_spl:
         return record
-    left, right = (
-        float(level_db_spl) if newest.discomfort[ear] else MAX_CEILING_DB_SPL
-        for ear, level_db_spl in zip(EARS, ceiling_db_spl(newest), strict=True)
-    )
+    left, right = (found_db_spl.get(ear, MAX_CEILING_DB_SPL) for ear in EARS)
     if (left, right) == record.plan.newer_ceiling_db_spl:
         return record
     return replace(record, plan=replace(record.plan, newer_ceiling_db_spl=(left, right)))

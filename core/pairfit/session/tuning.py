@@ -122,5 +122,5 @@ def _why_stuck(control: Control, change_db: float) -> str:
     if control.sounds != "all" and (control.sounds == "soft") == (change_db < 0):
         return "There is no compression left to take away. Change the overall gain instead."
     if change_db < 0 and control.sounds == "all":
-        return "This gain is as low as it can go: sound that passes the fitting cannot be cut."
+        return "This gain is as low as it can go: the aid cannot cut sound that leaks past it."
     return "This is as far as the aid can go."

@@ -4,11 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pairfit.hearing.levels import MAX_CEILING_DB_SPL
 from pairfit.loudness.reports import Press, replaced_by
 from pairfit.loudness.rule import MARGIN_DB
 from pairfit.sound.dynamics import CEILING_RANGE_DB_SPL
-from pairfit.units import EARS, RIGHT_FIRST, Array, Ear
+from pairfit.units import RIGHT_FIRST, Array, Ear
 
 if TYPE_CHECKING:
     from pairfit.records.record import Plan, SessionRecord
@@ -59,10 +58,10 @@ def output_sentence(record: "SessionRecord") -> str:
 
 
 def _is_measured(plan: "Plan", ear: Ear) -> bool:
-    newer_db_spl = plan.newer_ceiling_db_spl
-    is_on_a_newer_audiogram = newer_db_spl and newer_db_spl[EARS.index(ear)] < MAX_CEILING_DB_SPL
     is_guided = any(each.ear == ear for each in plan.discomfort)
-    return bool(is_guided or plan.audiogram.discomfort[ear] or is_on_a_newer_audiogram)
+    return bool(
+        is_guided or plan.audiogram.discomfort[ear] or plan.is_capped_by_another_audiogram(ear)
+    )
 
 
 def _reported_db_spl(press: Press) -> Array:
