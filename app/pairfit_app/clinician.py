@@ -233,5 +233,6 @@ class ClinicianWindow(QMainWindow):
     def _results(self) -> ResultsStep:
         step = ResultsStep(self.backend)
         step.listen.connect(self.listen_live)
+        step.step_wanted.connect(self.go_to)
         step.balance.clicked.connect(self.check_balance)
         return step

@@ -19,7 +19,7 @@ HEARING = Audiogram({250: 40, 1000: 50, 4000: 65}, {250: 25, 1000: 35, 4000: 55}
 BASELINE = Fitting([[16, 20, 24, 28, 28], [12, 14, 18, 22, 24]], [[1.5] * 5, [1.2] * 5], 55)
 RECORD = SessionRecord("C-1", Plan(HEARING, BASELINE, "typed"))
 NONE = [0] * 5
-PARTS = {"bass": [0, 1], "middle": [2], "treble": [3, 4], "volume": [0, 1, 2, 3, 4]}
+PARTS = {"bass": [0, 1], "mid-range": [2], "treble": [3, 4], "volume": [0, 1, 2, 3, 4]}
 
 
 def said(scales=1, gains_db=0, record=RECORD):
@@ -33,7 +33,7 @@ def said(scales=1, gains_db=0, record=RECORD):
         (1, -3, "Less volume."),
         (1, [0, 1, 0, -2, 0], "Only fine changes, of up to 2 dB."),
         (1, [6, 6, 0, -8, -8], "Less treble, and more bass."),
-        (1, [0, 0, 6, 6, 6], "More middle and treble."),
+        (1, [0, 0, 6, 6, 6], "More mid-range and treble."),
         (1, [4, 4, 0, -12, -12], "Less treble."),
         ([1, 1, 1, 3, 3], [0, 0, 0, 3, 3], "Less treble for loud sounds."),
         (1, [[0, 0, 0, -6, -6], [0, 0, 0, -5, -5]], "Less treble."),

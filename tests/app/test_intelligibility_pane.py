@@ -18,7 +18,7 @@ def open_pane(app, record):
     app.do()
     app.step(RESULTS)
     results = app.window.results.widget
-    results.tabs.setCurrentIndex(list(results.panes).index("Intelligibility"))
+    results.tabs.setCurrentIndex(1)
     pane = results.panes["Intelligibility"].widget
     wait(pane.isVisible)
     return pane

@@ -1,16 +1,19 @@
 """What the results and the windows around them say of one finished search."""
 
-from pairfit_app.sidebar import CHECK, COMPARE, RESULTS
-from tests.app.driver import wait
+from dataclasses import replace
+
+from PySide6.QtWidgets import QPushButton
+
+from pairfit.loudness.reports import Press
+from pairfit_app.calibration.discomfort import DiscomfortDialog
+from pairfit_app.sidebar import CHECK, COMPARE, RESULTS, SOUND
+from tests.app.driver import pause, wait
 from tests.app.test_aid_windows import app, open_searched  # noqa: F401
+from tests.records.sessions import ASSUMED, preferring, searched
 
 
 def test_a_setting_adjusted_by_hand_reads_the_same_everywhere(app):  # noqa: F811
     open_searched(app)
-    app.step(COMPARE)
-    progress = app.window.compare.widget.progress.widget
-    assert (progress.finish.objectName(), progress.transport.run.objectName()) == ("primary", "")
-
     app.step(RESULTS)
     results = app.window.results.widget
     results.exporter._say("Saved the report.", done=True)
@@ -20,11 +23,77 @@ def test_a_setting_adjusted_by_hand_reads_the_same_everywhere(app):  # noqa: F81
     heard = [[cell.text() for cell in band.values["right"][:3]] for band in dialog.bands]
     app.click(dialog.save)
     assert not results.exporter.outcome.isVisible()
-    table = results.panes["Ratios and gains"].widget.gains
-    wait(lambda: table.verticalHeaderItem(1).text() == "50 dB, adjusted")
-    assert table.verticalHeaderItem(0).text() == "50 dB, baseline"
-    shown = [[table.item(row, band).text() for row in (1, 3, 5)] for band in range(5)]
-    assert shown == [[text.replace("−", "-") for text in band] for band in heard]
+    wait(lambda: "adjusted by hand" in results.headline.text())
+    table = results.ears.widget.ears["right"].table
+    shown = [[table.item(row, band).text().split()[0] for row in range(3)] for band in range(5)]
+    assert shown == heard
 
     app.step(CHECK)
     assert "not the one that you adjusted" in app.window.check.widget._untested.text()
+
+
+def show_results(app, record):  # noqa: F811
+    app.do(lambda controller: controller._store.save(record))
+    app.window.open(lambda controller: controller.reopen(record.id))
+    app.do()
+    app.step(RESULTS)
+    results = app.window.results.widget
+    wait(results.headline.text)
+    return results
+
+
+def highlighted(step):
+    buttons = step.findChildren(QPushButton)
+    return [each for each in buttons if each.isVisible() and each.objectName() == "primary"]
+
+
+def test_the_results_open_with_the_advice_and_both_ears_and_lead_on(app):  # noqa: F811
+    app.window.resize(1366, 700)
+    results = show_results(app, searched(calibration=ASSUMED))
+    assert results.headline.text() == "Change to the personalised setting: likely better"
+    assert results.change.text() == "Less bass and treble for loud sounds."
+    right, left = results.ears.widget.ears.values()
+    wait(lambda: right.table.isVisible() and left.table.isVisible() and right.x() < left.x())
+    pause(0.1)
+    assert not results.tabs.currentWidget().verticalScrollBar().maximum()
+
+    assert highlighted(results) == [results.sheet]
+    app.click(results.sheet)
+    app.dialog.close()
+    assert highlighted(results) == [results.report]
+
+    for words, step in (("Calibrate", SOUND), ("Run the check", CHECK)):
+        app.step(RESULTS)
+        app.click(next(bar.remedy for bar in results.cautions.bars if bar.remedy.text() == words))
+        assert app.window.step == step
+
+
+def test_a_kept_baseline_shows_no_change_and_too_loud_offers_its_remedy(app):  # noqa: F811
+    record = preferring(searched().personalised, reliable=False)
+    press = Press(record.plan.prescribed.adjusted(1, 10), 80)
+    results = show_results(app, replace(record, too_loud=(press,)))
+    assert (results.headline.text(), results.change.isVisible()) == ("Keep the baseline", False)
+    assert "(" not in results.ears.widget.ears["left"].table.item(2, 4).text()
+    assert highlighted(results) == [results.report]
+    app.click(results.cautions.bars[0].remedy)
+    assert isinstance(app.dialog, DiscomfortDialog)
+
+
+def test_one_button_leads_from_the_search_through_the_check_to_the_results(app):  # noqa: F811
+    open_searched(app)
+    app.step(COMPARE)
+    progress = app.window.compare.widget.progress.widget
+    assert progress.transport.time_left.text() == "Finished"
+    assert wait(lambda: progress.gauge.wins).low <= progress.gauge.wins.expected
+    app.click(*highlighted(progress))
+    check = app.window.check.widget
+    app.click(*highlighted(check))
+    assert app.view.record.checks[0].task == "preference"
+    assert highlighted(check) == []
+    app.answer_all(most=1)
+    app.backend.stop()
+    wait(lambda: highlighted(check) == [check.transport.run])
+    app.click(check.transport.run)
+    app.answer_all()
+    app.click(*highlighted(check))
+    assert app.window.step == RESULTS

@@ -77,11 +77,10 @@ def test_a_whole_fitting_from_the_example_to_the_exports(comparing, tmp_path, mo
     app.step(RESULTS)
     results, record = app.window.results.widget, app.view.record
     assert record.preference.winner == "personalised"
-    assert "Change to the personalised setting: confirmed blind" in wait(results.advice.text)
-    ratios = results.panes["Ratios and gains"].widget.ratios
-    assert [float(ratios.item(1, band).text()) for band in range(5)] == pytest.approx(
-        record.personalised.ratios[1]
-    )
+    assert "Change to the personalised setting: confirmed blind" in wait(results.headline.text)
+    table = results.ears.widget.ears["right"].table
+    ratios = [float(table.item(3, band).text().split()[0]) for band in range(5)]
+    assert ratios == pytest.approx(record.personalised.ratios[1])
     for format_id, name in (("trials", "t.csv"), ("json", "s.json"), ("pdf", "r.pdf")):
         save_as(monkeypatch, tmp_path / name)
         results.exporter.export(format_id)
@@ -430,7 +429,7 @@ def test_a_list_of_settings_is_loaded_compared_and_named(app, tmp_path, monkeypa
         wait(lambda: app.view.record.is_learned and app.view.record).personalised == listed["Low"]
     )
     app.step(RESULTS)
-    assert "In the list it is Low." in wait(app.window.results.widget.advice.text)
+    assert "In the list it is Low." in wait(app.window.results.widget.evidence.text)
     app.do(lambda controller: controller.admit_example(EXAMPLES[0]))
     assert app.view.record.plan.search.space == "paper"
 

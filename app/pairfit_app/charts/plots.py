@@ -1,30 +1,30 @@
 """Still pyqtgraph plots in the theme's colours."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QPolygonF
-from PySide6.QtWidgets import QGraphicsPolygonItem, QLabel
+from PySide6.QtWidgets import QGraphicsPolygonItem
 
 from pairfit.charts.chart import DASHES, Chart, role_name
 from pairfit_app.charts.symbols import colour_of, outline
 from pairfit_app.controls.theme import colours
 
-_KEYS = {"unaided": "·····", "prescribed": "– – –", "discomfort": "–·–·"}
-
-
-def legend(roles: Sequence[str] = ("prescribed", "personalised")) -> QLabel:
-    return QLabel(legend_text(roles))
+_KEYS = {"unaided": "·····", "prescribed": "– – –", "baseline": "– – –", "discomfort": "–·–·"}
 
 
 def legend_text(roles: Iterable[str]) -> str:
+    return key_text({role: role_name(role).title() for role in roles})
+
+
+def key_text(names: Mapping[str, str]) -> str:
+    """For a label: each role's line and name, in its colour."""
     entries = (
-        f'<span style="color:{colour_of(role)}">{_KEYS.get(role, "——")} '
-        f"{role_name(role).title()}</span>"
-        for role in roles
+        f'<span style="color:{colour_of(role)}">{_KEYS.get(role, "——")} {name}</span>'
+        for role, name in names.items()
     )
     return " &nbsp;&nbsp; ".join(entries)
 

@@ -46,22 +46,6 @@ class PolicyChart(Plot):
         self.set_ticks("left", ticks | dict(zip(rows + 0.045, BAND_NAMES, strict=True)))
 
 
-class WinsChart(Plot):
-    def __init__(self) -> None:
-        super().__init__("Expected wins after each answer", "Pairs", "Expected wins in 10")
-        self.setYRange(0, 10, padding=0.03)
-        self._curve = self.curve(colours().accent, "o")
-        self._curve.setPen(None)  # Nothing is known between the points.
-        self._wins: dict[int, float] = {}
-
-    def add(self, answers: int, wins: float) -> None:
-        """Later points are dropped: their answers were undone, or were another session's."""
-        self._wins = {at: old for at, old in self._wins.items() if at < answers}
-        self._wins[answers] = wins
-        self._curve.setData(list(self._wins), list(self._wins.values()))
-        self.setXRange(0, 10 * (answers // 10 + 1), padding=0.02)
-
-
 class TrackChart(Plot):
     def __init__(self, triplets: int) -> None:
         super().__init__("Track of the digit test", "Triplet", "SNR (dB)")

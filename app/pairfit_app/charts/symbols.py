@@ -8,7 +8,8 @@ from pairfit_app.controls.theme import colours
 
 
 def colour_of(role: str) -> str:
-    return str(getattr(colours(), {"threshold": "text", "discomfort": "danger"}.get(role, role)))
+    borrowed = {"threshold": "text", "discomfort": "danger", "baseline": "muted"}
+    return str(getattr(colours(), borrowed.get(role, role)))
 
 
 def outline(symbol: Symbol, half_width: float) -> QPainterPath:

@@ -1,4 +1,4 @@
-"""Two fittings side by side, and the choice of ear."""
+"""A table with a column for each band, and the choice of ear."""
 
 from collections.abc import Mapping
 
@@ -16,18 +16,10 @@ class BandTable(Table):
         lower = [band.removesuffix(" kHz") if short else band for band in lower]
         super().__init__(name, [*lower, highest])
 
-    def show_values(
-        self, rows: Mapping[str, Array], decimals: int, *, paired: bool = False
-    ) -> None:
-        """With `paired`, every second row is bold where it differs from the row above."""
-        texts = [[f"{value:z.{decimals}f}" for value in values] for values in rows.values()]
-        bold = [
-            (at, band)
-            for at in range(1, len(texts) * paired, 2)
-            for band, text in enumerate(texts[at])
-            if text != texts[at - 1][band]
-        ]
-        self.fill(dict(zip(rows, texts, strict=True)), bold)
+    def show_values(self, rows: Mapping[str, Array], decimals: int) -> None:
+        self.fill(
+            {name: [f"{value:z.{decimals}f}" for value in each] for name, each in rows.items()}
+        )
 
 
 class EarSwitch(QWidget):

@@ -62,6 +62,7 @@ QLabel#title {{ font-size: 20px; font-weight: 600; }}
 QLabel#heading {{ font-size: 14px; font-weight: 600; }}
 QLabel#client {{ font-size: 14px; font-weight: 600; }}
 QLabel#figure {{ font-size: 26px; font-weight: 600; }}
+QLabel#lede {{ font-size: 16px; }}
 QLabel#muted {{ color: {c.muted}; }}
 #info, #warning, #error {{ padding: 6px 10px; border-radius: 6px; }}
 #info {{ background: {c.tint}; }}

@@ -6,16 +6,16 @@ from PySide6.QtWidgets import QProgressBar, QPushButton
 from pairfit.session.presenter import Presenter
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import button, column, label, named, row
+from pairfit_app.controls.basics import button, column, highlight, label, named, row
 from pairfit_app.controls.panel import Panel
 from pairfit_app.listener.spoken import SpokenAnswers
 
 OPENING = ("instructions", "practised")
 STAGES = {
-    "instructions": ", at the instructions",
-    "practised": ", practice done",
-    "break": ", on a break",
-    "paused": ", paused",
+    "instructions": "at the instructions",
+    "practised": "practice done",
+    "break": "on a break",
+    "paused": "paused",
 }
 
 
@@ -29,12 +29,12 @@ class Transport(Panel):
     def __init__(self, backend: Backend, *others: QPushButton) -> None:
         super().__init__(backend)
         self.check: int | None = None
-        self.status = label(wrap=False)
+        self.time_left, self.status = label("", "title", wrap=False), label("", "muted", wrap=False)
         self._bar = named(QProgressBar(textVisible=False), "Progress")
-        self.run = button("", self._run, "primary")
+        self.run = button("", self._run)
         self.undo = button("&Undo last answer", self._undo)
-        layout = row(self.status, self._bar, self.run, self.undo, *others)
-        layout.setStretch(1, 1)
+        layout = row(self.time_left, self.status, self._bar, self.undo, self.run, *others)
+        layout.setStretch(2, 1)
         self.spoken = SpokenAnswers(backend)
         self.spoken.hide()
         self.setLayout(column(layout, self.spoken))
@@ -46,10 +46,12 @@ class Transport(Panel):
         self._bar.setValue(answers)
         mine = state.check == self.check
         running, done = mine and state.phase == "asking", answers >= expected
-        count = f"{answers} done" if done else f"{answers} of {expected}"
-        left = f", {minutes(view.seconds_left)} left" if mine and not done else ""
-        stage = ", practising" if state.is_practice_pair else STAGES.get(state.phase, "")
-        self.status.setText(count + left + stage * mine)
+        left = f"{minutes(view.seconds_left).capitalize()} left" if mine else "Not finished"
+        self.time_left.setText("Finished" if done and not running else "" if done else left)
+        unit = " pairs" * searching
+        count = f"{answers}{unit} done" if done else f"{answers} of {expected}{unit}"
+        stage = "practising" if state.is_practice_pair else STAGES.get(state.phase)
+        self.status.setText(f"{count}, {stage}" if mine and stage and not done else count)
         if running:
             self.run.setText("&Pause")
         elif mine and state.phase in OPENING:
@@ -57,7 +59,8 @@ class Transport(Panel):
         else:
             self.run.setText("More &pairs" if done and searching else "&Resume")
         self.spoken.setVisible(mine and state.is_running)
-        self.run.setEnabled(running or searching or not done)
+        self.run.setVisible(running or searching or not done)
+        highlight(self.run, not (done or (mine and state.is_running)))
         trials = view.record.trials if view.record else ()
         self.undo.setEnabled(bool(trials) and trials[-1].question.check == self.check)
 

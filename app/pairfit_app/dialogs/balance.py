@@ -29,7 +29,7 @@ class BalanceDialog(Dialog):
         self._change = label("", "muted")
         self.lay_out(
             label("Play the talker, and ask the client where they hear the voice."),
-            card("", row(self.left, self.middle, self.right), self._change),
+            card("", row(self.right, self.middle, self.left), self._change),
             buttons=row(
                 self.play,
                 button("Stop", backend.stop),

@@ -8,6 +8,7 @@ from pairfit.prescribing.candidates import read_candidates
 from pairfit.prescribing.measures import MEASURES
 from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, BAND_NAMES
 from pairfit.sound.fitting import Fitting
+from pairfit.sound.speech_gain import band_gains_db
 from pairfit.tables.numbers import per_ear
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import Table, button, choice, column, form, label, row
@@ -55,6 +56,6 @@ class CandidatesDialog(Dialog):
 
 
 def _cells(fitting: Fitting) -> list[str]:
-    gains_db = fitting.gain_table(AVERAGE_SPEECH_DB_SPL)[:, 0]
+    gains_db = band_gains_db(fitting, AVERAGE_SPEECH_DB_SPL)[:, 0]
     bands = zip(gains_db.T, fitting.ratios.T, strict=True)
     return [f"{per_ear(gains, 0)} dB, {per_ear(ratios, 1)}:1" for gains, ratios in bands]

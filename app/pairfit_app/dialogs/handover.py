@@ -1,7 +1,9 @@
 """The targets to set the client's aid to, and how near it came."""
 
+from functools import partial
+
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QColor, QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QTabWidget, QWidget
 
 from pairfit.errors import InputError
@@ -16,6 +18,7 @@ from pairfit.session.controller import Controller
 from pairfit.sound.fitting import RATIO_RANGE
 from pairfit.units import RIGHT_FIRST
 from pairfit_app.backend import Backend
+from pairfit_app.charts.symbols import colour_of
 from pairfit_app.controls.basics import (
     Message,
     Table,
@@ -28,6 +31,7 @@ from pairfit_app.controls.basics import (
     number,
     row,
 )
+from pairfit_app.controls.lazy import Lazy
 from pairfit_app.controls.panel import FRAME, Dialog
 from pairfit_app.controls.reflow import scrolling
 from pairfit_app.controls.response_entry import ResponseEntry, blank_levels
@@ -60,6 +64,9 @@ class GridView(QWidget):
             self.table.fill(
                 {f"{ear}, {text[0].lower()}{text[1:]}": cells for ear, text, *cells in rows}
             )
+            for at, (ear, _, values) in enumerate(grid.lines):
+                for cell in filter(None, map(partial(self.table.item, at), range(len(values)))):
+                    cell.setForeground(QColor(colour_of(ear)))
 
 
 class AchievedPage(QWidget):
@@ -107,22 +114,27 @@ class HandoverDialog(Dialog):
         self._record = record
         self.open_fit = checked(QCheckBox("Open or vented &fitting"))
         self.max_ratio = number(
-            "The aid's highest ratio", *RATIO_RANGE, ASSUMED_AID.max_ratio, decimals=1
+            "The aid's highest compression ratio", *RATIO_RANGE, ASSUMED_AID.max_ratio, decimals=1
         )
         self._flags = Message()
         self._sheet: Handover | None = None
         self._heading = label("", "muted")
-        self.tabs, self.measured = QTabWidget(), AchievedPage(record)
+        self.tabs, self._measured = QTabWidget(), Lazy(self._achieved_page)
         self.targets = {kind: GridView() for kind in TAB_NAMES}
         for kind, view in self.targets.items():
             self._add_tab(TAB_NAMES[kind], view, label(BASIS, "muted"), None)
         self.changes = GridView()
         self._add_tab("C&hange", self.changes, label(CHANGE_USE, "muted"), None)
-        self._add_tab("&Achieved", self.measured)
+        self._add_tab("&Achieved", self._measured)
         self.save = button("&Save what was achieved", self._save)
         self.copy = button("&Copy to clipboard", self._copy, "primary")
         assumed = holder(
-            row(self.open_fit, None, label("The aid's highest ratio", wrap=False), self.max_ratio)
+            row(
+                self.open_fit,
+                None,
+                label("The aid's highest compression ratio", wrap=False),
+                self.max_ratio,
+            )
         )
         self.lay_out(
             self._heading,
@@ -132,13 +144,16 @@ class HandoverDialog(Dialog):
             buttons=row(self.save, None, button("Close", self.reject), self.copy),
         )
         assumed.setVisible(record.plan.aid is None)
-        self.resize(QSize(960, 760).boundedTo(self.screen().availableSize() - FRAME))
-        self.measured.entry.changed.connect(self._show_save)
+        self.resize(QSize(960, 640).boundedTo(self.screen().availableSize() - FRAME))
         self.tabs.currentChanged.connect(self._show_save)
-        self._show_save()
+        self.save.hide()
         self.do(
             lambda controller: controller.clinic.recall(settings.AID) or ASSUMED_AID, self._load
         )
+
+    @property
+    def measured(self) -> AchievedPage:
+        return self._measured.widget
 
     def reject(self) -> None:
         self.measured.entry.grid.finish_typing()
@@ -148,6 +163,11 @@ class HandoverDialog(Dialog):
     @property
     def _is_unsaved(self) -> bool:
         return self.measured.achieved != self._record.achieved or not self.measured.is_readable
+
+    def _achieved_page(self) -> AchievedPage:
+        page = AchievedPage(self._record)
+        page.entry.changed.connect(self._show_save)
+        return page
 
     def _add_tab(self, name: str, *parts: QWidget | None) -> None:
         body = column(*parts)

@@ -9,7 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QProgressBar, QRadioButton, QWidget
 
 from pairfit.errors import InputError
-from pairfit.records.advice.targets import band_gains_db
+from pairfit.records.advice.plain_words import TONES
+from pairfit.records.advice.targets import Targets
 from pairfit.records.record import SessionRecord
 from pairfit.session.checks import LEVEL_RANGE_DB_SPL
 from pairfit.session.tuning import CONTROLS, STEP_DB, Control, Tuning, floor_caution
@@ -35,8 +36,9 @@ from pairfit_app.controls.panel import Dialog
 from pairfit_app.controls.pickers import SOUND_FILES, SourcePicker
 from pairfit_app.controls.reflow import scrolling
 
-OWN_SCENE = "This program's scene"
+OWN_SCENE = "This program's sound"
 VALUES = ("Soft", "Average", "Loud", "Ratio")
+BAND_TITLES = [f"{tone.title()}, {BAND_NAMES[at]}" for tone, bands in TONES.items() for at in bands]
 
 
 def _cell(text: str = "", style: str = "") -> QLabel:
@@ -107,7 +109,9 @@ class LiveDialog(Dialog):
             for at, name in enumerate(BAND_NAMES)
         ]
         self.undo = button("U&ndo", self._undo)
-        self.save = button("&Save as final" if record.trials else "&Save as baseline", self._save)
+        self.save = button(
+            "&Save as the advice" if record.trials else "&Save as baseline", self._save
+        )
         self._state, self._limiter = (label("", "muted", wrap=False) for _ in range(2))
         self._meters_heading = _cell("", "muted")
 
@@ -131,7 +135,7 @@ class LiveDialog(Dialog):
             scrolling(body),
             buttons=row(self._state, self._limiter, None, self.undo, self.save, close),
         )
-        self.resize(920, 480)
+        self.resize(1000, 480)
         backend.changed.connect(self._show)
         self.finished.connect(backend.stop)
         self._show_tuning()
@@ -151,13 +155,13 @@ class LiveDialog(Dialog):
         grid = QGridLayout()
         grid.setHorizontalSpacing(6)
         for at, ear in enumerate(RIGHT_FIRST):
-            heading = _cell(f"{ear.title()}, speech gain in dB", "muted")
+            heading = _cell(f"{ear.title()} ear, gain (dB)", ear)
             grid.addWidget(heading, 0, 3 + at * len(VALUES), 1, len(VALUES))
         headings = ("Gain", "Loud sounds", *VALUES * len(EARS), "Input", "", "Gain", "")
         for at, text in enumerate(headings, start=1):
             grid.addWidget(_cell(text, "muted"), 1, at)
         grid.addWidget(self._meters_heading, 0, len(headings) - 3, 1, 4)
-        for line, (name, band) in enumerate(zip(BAND_NAMES, self.bands, strict=True), start=2):
+        for line, (name, band) in enumerate(zip(BAND_TITLES, self.bands, strict=True), start=2):
             grid.addWidget(label(name, wrap=False), line, 0)
             grid.addLayout(band.gain, line, 1)
             grid.addLayout(band.loud, line, 2)
@@ -202,7 +206,7 @@ class LiveDialog(Dialog):
 
     def _refit(self) -> None:
         fitting = self.fitting
-        (speech_gains_db,) = band_gains_db(self._record, {"playing": fitting}).values()
+        speech_gains_db = Targets(self._record, fitting).in_bands_db
         for ear, index in RIGHT_FIRST.items():
             gains_db, ratios = speech_gains_db[index].T, fitting.ratios[index]
             for band, by_level_db, ratio in zip(self.bands, gains_db, ratios, strict=True):

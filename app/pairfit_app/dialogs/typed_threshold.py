@@ -20,7 +20,7 @@ class TypedThresholdDialog(Dialog):
         self.save = button("&Save", self._save, "primary")
         self.save.setDefault(True)
         self.lay_out(
-            label("Norms belong to the recordings, so give that test's own normal value too."),
+            label("Each test has its own normal value, so give that too."),
             form({"&Test": self.material, "T&hreshold": self.srt, "&Normal value": self.normal}),
             buttons=row(None, button("Cancel", self.reject), self.save),
         )

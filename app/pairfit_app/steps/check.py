@@ -44,7 +44,7 @@ from pairfit_app.dialogs.typed_threshold import TypedThresholdDialog
 from pairfit_app.listener.digit_material import DigitMaterial, remember_material
 from pairfit_app.protocols.checks import ProtocolChecks
 
-UNTESTED = "These tests compare the personalised setting, not the one that you adjusted by hand."
+UNTESTED = "These tests play the personalised setting, not the one that you adjusted by hand."
 
 
 class CheckStep(Panel):
@@ -57,7 +57,7 @@ class CheckStep(Panel):
         self.transport.began.connect(self._began)
         self.protocol = ProtocolChecks(backend, self.finished.emit)
         self.protocol.began.connect(self._began)
-        self._running = label("", "heading", wrap=False)
+        self._running = label("", "heading")
         self.word = label("", "figure", wrap=False)
         self.right = self._mark_button("Right (Y)", "right", "Y")
         self.wrong = self._mark_button("Wrong (N)", "wrong", "N")
@@ -65,7 +65,7 @@ class CheckStep(Panel):
             "",
             row(label("The word is", "muted", wrap=False), self.word, None, self.right, self.wrong),
         )
-        self._bar = card("", row(self._running, self.transport))
+        self._bar = card("", self._running, self.transport)
         self._results = {task: label() for task in TASK_NAMES}
         self._untested = Message()
         self._possible: dict[Task, bool] = {}
@@ -87,18 +87,24 @@ class CheckStep(Panel):
         self.noise_level = number("Level of the noise", *checks.LEVEL_RANGE_DB_SPL, 65, "dB SPL")
         self.digits = DigitMaterial(backend)
         self._track = Staged(lambda: TrackChart(TRIPLETS))
+        self._track.setMinimumHeight(130)
 
-        sides = Beside(column(self._preference_card(), self._words_card()), self._digits_card())
+        sides = column(self._preference_card(), Beside(self._words_card(), self._digits_card()))
+        sides.setStretch(1, 1)
         layout = column(self._bar, self._marking, self._untested, scrolling(sides), self.protocol)
         layout.setStretch(3, 1)
         self.setLayout(layout)
 
     def _preference_card(self) -> QFrame:
-        about = "Up to 30 blind pairs against the baseline, on sentences not heard before."
-        return card("Preference check", label(about, "muted"), self._outcome("preference"), None)
+        about = (
+            "Is the personalised setting really preferred? Up to 30 blind pairs, on new sentences."
+        )
+        return card("Preference check", label(about, "muted"), self._outcome("preference"))
 
     def _words_card(self) -> QFrame:
-        about = "A list of 50 words, half through each setting. You see the word, not the setting."
+        about = (
+            "Is one setting clearer? The client repeats 50 words, half through each. You mark them."
+        )
         return card(
             "Word recognition",
             label(about, "muted"),
@@ -108,7 +114,7 @@ class CheckStep(Panel):
         )
 
     def _digits_card(self) -> QFrame:
-        settings = form({"Through": self.through, "Noise": self.noise_level})
+        settings = form({"Play through": self.through, "Noise level": self.noise_level})
         self._digit_fields = holder(column(self.digits, settings))
         typed = button(
             "Type in another test's threshold…",
@@ -116,10 +122,12 @@ class CheckStep(Panel):
         )
         return card(
             "Digits in noise",
+            label("How much noise can the client bear, and still understand?", "muted"),
             self._digit_fields,
             self._track,
             self._outcome("digits"),
             row(typed, None),
+            None,
         )
 
     def _outcome(self, task: Task) -> QHBoxLayout:
@@ -160,11 +168,10 @@ class CheckStep(Panel):
             self.starts[task].setAccessibleName(f"{verb} {name.lower()}")
             self._possible[task] = not reason
         test = record.digit_runs[-1].test if record.digit_runs else None
-        track_db, srt_db = (
-            test.track_db if test else [],
-            test.srt_db if test and test.done else None,
-        )
-        self._track.draw(lambda chart: chart.show_track(track_db, srt_db))
+        self._track.setVisible(test is not None)
+        if test:
+            srt_db = test.srt_db if test.done else None
+            self._track.draw(lambda chart: chart.show_track(test.track_db, srt_db))
 
     def show_view(self, view: View) -> None:
         state = view.presentation
@@ -232,6 +239,7 @@ class CheckStep(Panel):
         return digit_test
 
     def _began(self) -> None:
+        self.setFocus()  # Or the next button would take it from the one that is now disabled.
         self.began.emit()
         if self._marking.isVisible():  # The clinician does the answering.
             self.window().raise_()

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from PySide6.QtWidgets import QLabel
+
 from pairfit.audibility.sii import aided_sii
 from pairfit.charts.chart import role_name
 from pairfit.charts.results import forecast_chart, speech_map_chart
@@ -13,7 +15,7 @@ from pairfit.session.view import View
 from pairfit.sound.bands import SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import UNAIDED
 from pairfit_app.backend import Backend
-from pairfit_app.charts.plots import ChartView, legend, legend_text
+from pairfit_app.charts.plots import ChartView, legend_text
 from pairfit_app.charts.staged import Staged
 from pairfit_app.controls.basics import Table, button, card, column, label, row
 from pairfit_app.controls.fitting_tables import EarSwitch
@@ -28,12 +30,12 @@ class IntelligibilityPane(EarPane):
         self.measured, self.answer, self.note = label(), label(), label("", "muted")
         self.differences = Table("Predicted words correct", [""] * 4)
         self._forecast, self._map = Staged(ChartView), Staged(ChartView)
-        self._forecast_key, self._map_key = legend(), legend()
+        self._forecast_key, self._map_key = QLabel(), QLabel()
         self._sii = Table(
             "Speech Intelligibility Index", [f"{level:g} dB SPL" for level in SPEECH_LEVELS_DB_SPL]
         )
         self.model = SourcePicker(
-            "Model", {"auditory (default)": None}, "A trained model…", "Models (*.npz)"
+            "Model", {"Auditory (default)": None}, "A trained model…", "Models (*.npz)"
         )
         self.model.picked.connect(self._predict)
         self.again = button("Predict again", self._predict)
@@ -49,7 +51,7 @@ class IntelligibilityPane(EarPane):
             self.note,
             row(label("Model", wrap=False), self.model, self.again, None),
         )
-        audible = card("Speech map at 65 dB SPL, and SII", self._map_key, self._map, self._sii)
+        audible = card("How much of speech is audible", self._map_key, self._map, self._sii)
         layout = column(self._measured_card, Beside(predicted, audible))
         layout.setStretch(1, 1)
         self.setLayout(layout)

@@ -1,101 +1,172 @@
-"""Step 5: the result, and the ways to take it out."""
+"""Step 5: the advice, both ears, and the ways to take the result out."""
 
+from dataclasses import dataclass, field
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget, QWidget
 
-from pairfit.records.advice.sentences import advice, cautions
+from pairfit.records.advice import qualifiers
+from pairfit.records.advice.plain_words import NO_CHANGE, what_changed
+from pairfit.records.advice.sentences import evidence, headline
+from pairfit.records.advice.target_tables import EarView, both_ears
 from pairfit.records.exports import FORMATS
 from pairfit.records.record import SessionRecord
+from pairfit.units import Ear
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import Message, Tone, button, column, named, row
+from pairfit_app.calibration.discomfort import DiscomfortDialog
+from pairfit_app.charts.both_ears import BothEars
+from pairfit_app.controls.basics import button, card, column, highlight, label, named, row
+from pairfit_app.controls.cautions import CautionList, Remedy
 from pairfit_app.controls.fitting_tables import EarSwitch
 from pairfit_app.controls.lazy import Lazy
 from pairfit_app.controls.panel import Panel
-from pairfit_app.controls.reflow import scrolling
+from pairfit_app.controls.reflow import Beside, scrolling
 from pairfit_app.dialogs.handover import HandoverDialog
 from pairfit_app.exporter import Exporter
+from pairfit_app.sidebar import CHECK, SOUND
 from pairfit_app.steps.intelligibility_pane import IntelligibilityPane
-from pairfit_app.steps.result_panes import ChecksPane, CurvesPane, FittingPane
+from pairfit_app.steps.result_panes import ChecksPane, CurvesPane
+
+TABS_OF_ONE_EAR = ("Intelligibility", "Input-output")
+
+
+@dataclass(frozen=True)
+class _Summary:
+    headline: str
+    change: str = ""
+    evidence: str = ""
+    cautions: list[qualifiers.Qualifier] = field(default_factory=list)
+    ears: dict[Ear, EarView] | None = None
+    is_balance_due: bool = False
+
+
+_WAITING = _Summary("The advice is not ready", evidence="It follows once the search has paused.")
+
+
+def _summary(record: SessionRecord) -> _Summary:
+    """Too slow for the window's thread."""
+    if not record.is_learned:
+        return _WAITING
+    change, plan = what_changed(record), record.plan
+    found = qualifiers.qualifiers(record)
+    return _Summary(
+        headline(record),
+        "" if change == NO_CHANGE else change,
+        " ".join([evidence(record), *(each.text for each in found if not each.is_warning)]),
+        [each for each in found if each.is_warning],
+        both_ears(record, plan.adjusted_from or plan.prescribed, record.recommended),
+        record.is_balance_due,
+    )
 
 
 class ResultsStep(Panel):
     listen = Signal()
+    step_wanted = Signal(int)
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
-        self.advice, self._cautions = Message(), Message()
+        self.headline, self.change, self.evidence = label("", "figure"), label("", "lede"), label()
+        self.cautions = CautionList()
+        self._summary = _WAITING
         self._session_id = ""
         self._exported: object = None
+        self._has_shown_targets = False
         ear = self.ear = EarSwitch()
-        self.tabs = named(QTabWidget(), "Results")
+        self.ears = Lazy(BothEars)
         self.panes: dict[str, Lazy[Panel]] = {
-            "Ratios and gains": Lazy(lambda: FittingPane(backend, ear)),
-            "Input-output": Lazy(lambda: CurvesPane(backend, ear)),
             "Intelligibility": Lazy(lambda: IntelligibilityPane(backend, ear)),
+            "Input-output": Lazy(lambda: CurvesPane(backend, ear)),
             "Checks and notes": Lazy(lambda: ChecksPane(backend)),
         }
-        for name, pane in self.panes.items():
-            self.tabs.addTab(scrolling(pane), name)
+        self.tabs = named(QTabWidget(), "Results")
+        pages: dict[str, QWidget] = {"Both ears": self.ears, **self.panes}
+        for name, page in pages.items():
+            self.tabs.addTab(scrolling(page), name)
         self.tabs.setCornerWidget(ear)
+        self.tabs.currentChanged.connect(self._offer_ears)
+        self._offer_ears()
 
         self.exporter = Exporter(self, backend)
-        others = QMenu(self)
-        for format_id, kind in FORMATS.items():
-            if format_id != "pdf":
-                others.addAction(f"{kind.title}…", partial(self.exporter.export, format_id))
-        others.addSeparator()
-        others.addAction(self.exporter.together)
         self.export = QPushButton("&Export   ")
-        self.export.setMenu(others)
+        self.export.setMenu(self._export_menu())
         self.sheet = button("Target&s for the aid…", self._show_sheet)
-        self.report = button("Save PDF &report…", partial(self.exporter.export, "pdf"), "primary")
+        self.report = button("Save PDF &report…", partial(self.exporter.export, "pdf"))
         self.balance = QPushButton("Check the &balance…")
-        actions = row(
-            button("&Listen and adjust…", self.listen.emit),
-            self.balance,
-            None,
-            self.sheet,
-            self.export,
-            self.report,
-        )
-        layout = column(self.advice, self._cautions, self.tabs, self.exporter.outcome, actions)
-        layout.setStretch(2, 1)
+        adjust = button("&Listen and adjust…", self.listen.emit)
+        actions = row(adjust, self.balance, None, self.export, self.sheet, self.report)
+        reasons = Beside(column(self.change, self.evidence, None), self.cautions)
+        advice = card("", self.headline, reasons)
+        layout = column(advice, self.tabs, self.exporter.outcome, actions)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
 
     def show_record(self, record: SessionRecord) -> None:
         if record.id != self._session_id:
             self._session_id = record.id
-            self._say(("", "info", ""))
+            self.tabs.setCurrentIndex(0)
+            self._say(_Summary(""))
         # A file that was saved is no longer offered once it lacks something.
         contents = record.id, record.by_hand, record.achieved, record.too_loud, len(record.trials)
         if contents != self._exported:
             self._exported = contents
+            self._has_shown_targets = record.achieved is not None
             self.exporter.clear()
         self.ear.offer(record.plan.aided_ears)
-        self.backend.do(lambda _: _verdict(record), self._say)
+        self.backend.do(lambda _: _summary(record), self._say)
         self.balance.setVisible(record.plan.ear_by_ear)
         for widget in (self.balance, self.sheet, self.export, self.report):
             widget.setEnabled(record.is_learned)
 
-    def _say(self, verdict: tuple[str, Tone, str]) -> None:
-        text, tone, warnings = verdict
-        self.advice.say(text, tone)
-        self._cautions.say(warnings, "warning")
+    def _say(self, summary: _Summary) -> None:
+        if summary.ears and summary.ears != self._summary.ears:
+            self.ears.widget.show_ears(summary.ears, "Advice" if summary.change else "Baseline")
+        self._summary = summary
+        self.ears.setVisible(summary.ears is not None)
+        self.headline.setText(summary.headline)
+        self.change.setText(summary.change)
+        self.change.setVisible(bool(summary.change))
+        self.evidence.setText(summary.evidence)
+        self.cautions.say([(each.text, self._remedy(each.remedy)) for each in summary.cautions])
+        self._lead_on()
+
+    def _remedy(self, name: qualifiers.Remedy | None) -> Remedy | None:
+        remedies: dict[qualifiers.Remedy | None, Remedy] = {
+            "check": ("Run the check", partial(self.step_wanted.emit, CHECK)),
+            "discomfort": ("Measure discomfort…", self._measure_discomfort),
+            "balance": ("Check the balance…", self.balance.click),
+            "adjust": ("Listen and adjust…", self.listen.emit),
+        }
+        if not self.backend.view.connection.stored:
+            remedies["calibrate"] = "Calibrate", partial(self.step_wanted.emit, SOUND)
+        return remedies.get(name)
+
+    def _lead_on(self) -> None:
+        """Settle the setting, then set the aid to it, then file the report."""
+        leading = (
+            self.sheet if self._summary.change and not self._has_shown_targets else self.report
+        )
+        leading = self.balance if self._summary.is_balance_due else leading
+        for widget in (self.balance, self.sheet, self.report):
+            highlight(widget, widget is leading)
+
+    def _export_menu(self) -> QMenu:
+        menu = QMenu(self)
+        for format_id, kind in FORMATS.items():
+            if format_id != "pdf":
+                menu.addAction(f"{kind.title}…", partial(self.exporter.export, format_id))
+        menu.addSeparator()
+        menu.addAction(self.exporter.together)
+        return menu
+
+    def _offer_ears(self) -> None:
+        self.ear.setVisible(self.tabs.tabText(self.tabs.currentIndex()) in TABS_OF_ONE_EAR)
+
+    def _measure_discomfort(self) -> None:
+        DiscomfortDialog(self, self.backend).open()
 
     def _show_sheet(self) -> None:
         if record := self.backend.view.record:
             HandoverDialog(self, self.backend, record).open()
-
-
-def _verdict(record: SessionRecord) -> tuple[str, Tone, str]:
-    """The advice, its tone, and the cautions: too slow to work out on the window's thread."""
-    warnings = " ".join(cautions(record))
-    if not record.is_learned:
-        return (
-            "Not yet up to the last answer. It follows once the search is paused.",
-            "info",
-            warnings,
-        )
-    return advice(record), "warning" if record.too_loud else "info", warnings
+            self._has_shown_targets = True
+            self._lead_on()

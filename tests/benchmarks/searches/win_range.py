@@ -10,7 +10,13 @@ from pairfit.search.pairs import Pair
 from pairfit.search.plan import SearchPlan
 from pairfit.search.start import resume_search
 from tests.benchmarks.harness import table
-from tests.benchmarks.searches.listeners import FAMILIES, OWN_FAMILIES, TOOLS, prescription_of
+from tests.benchmarks.searches.listeners import (
+    FAMILIES,
+    OWN_FAMILIES,
+    TOOLS,
+    Guesser,
+    prescription_of,
+)
 from tests.benchmarks.searches.simulated import FIRST_SEED, ask
 
 BLIND_PAIRS = 200
@@ -27,6 +33,8 @@ CASES = (
 
 def own_share(listener, search, rng):
     """Of many blind pairs, at the levels where the leader and the baseline differ."""
+    if isinstance(listener, Guesser):
+        return 0.5
     both = search.best(), search.prescription
     levels = playing_levels_db_spl(both[1], search.plan)
     telling = are_distinct(*(each.gain_table(levels).swapaxes(0, 1) for each in both))

@@ -61,7 +61,9 @@ class Change:
 
     def __str__(self) -> str:
         sounds = "" if self.levels == LEVELS else f" for {listed(self.levels)} sounds"
-        return f"{self.direction} {listed(self.parts)}{sounds}"
+        # "Less middle" is no English.
+        parts = ["mid-range" if part == "middle" else part for part in self.parts]
+        return f"{self.direction} {listed(parts)}{sounds}"
 
 
 def what_changed(record: SessionRecord) -> str:
@@ -143,5 +145,7 @@ def _by_ear(changes: list[Change]) -> str:
     clauses = []
     for ears, own in groupby(changes, lambda change: change.ears):
         place = f"in the {ears[0]} ear, " if len(ears) == 1 else ""
-        clauses.append(place + ", and ".join(map(str, own)))
+        # Last, a change at all levels would seem to share the other's levels.
+        in_order = sorted(own, key=lambda change: change.levels != LEVELS)
+        clauses.append(place + ", and ".join(map(str, in_order)))
     return "; ".join(clauses)

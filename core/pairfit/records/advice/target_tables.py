@@ -169,7 +169,8 @@ def both_ears(record: SessionRecord, before: Fitting, after: Fitting) -> dict[Ea
         }
         old, new = (each.ratios[at].round(1) for each in (before, after))
         rows["Ratio"] = list(map(partial(_with_change, decimals=1), new, new - old))
-        noticed = list(map(tuple, np.argwhere(np.abs(changes_db[at]) >= LEAST_TONE_DB).tolist()))
+        places = np.argwhere(np.abs(changes_db[at]) >= LEAST_TONE_DB).tolist()
+        noticed = [(level, band) for level, band in places]
         baseline = {} if before == after else {"baseline": before_db}
         views[ear] = EarView({**baseline, ear: after_db}, rows, noticed)
     return views
