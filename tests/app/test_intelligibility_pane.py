@@ -39,7 +39,7 @@ def test_measured_scores_come_first_and_an_old_forecast_can_be_made_again(app):
     assert "earlier release" in wait(pane.answer.text)
     assert not pane.differences.isVisible()
     assert "88 % (22 of 25)" in pane.measured.text()
-    assert "-9.0 dB SNR" in pane.measured.text()
+    assert "−9.0 dB SNR" in pane.measured.text()
     measured, answer = (x.mapTo(pane, x.rect().topLeft()) for x in (pane.measured, pane.answer))
     assert measured.y() < answer.y()
 
@@ -65,7 +65,7 @@ def test_with_one_aid_the_results_are_of_that_ear(app, tmp_path):
 
     export(app.view.record, "pdf", report := tmp_path / "report.pdf")
     text = " ".join(text_of(report).split())
-    assert "Gain, left ear" in text
-    assert "asked which sound was more comfortable" in text
-    for words in ("Gain, right ear", "Each ear gets its own gain", "rescribed", "A miss is"):
+    assert "Right ear, no aid" in text
+    assert "asked which was more comfortable" in text
+    for words in ("Left ear, no aid", "Each ear gets its own gain", "rescribed", "A miss is"):
         assert words not in text

@@ -82,5 +82,5 @@ def test_a_threshold_comes_with_its_recordings_noise_and_normal_value(tmp_path, 
     assert (
         str(found)
         .split(" with ")[1]
-        .startswith("the clinic's digits “Dígitos”; normal is -6.5 dB.")
+        .startswith("the clinic's digits “Dígitos”; normal is −6.5 dB.")
     )

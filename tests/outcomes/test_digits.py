@@ -76,7 +76,7 @@ def test_anything_else_is_refused_and_costs_no_trial(typed):
 
 def test_a_threshold_carries_its_material_and_norm():
     assert str(DigitThreshold(-6.04, "Dutch DIN", -8.8, True)).endswith(
-        "-6.0 dB SNR with Dutch DIN; normal is -8.8 dB (an estimate)."
+        "−6.0 dB SNR with Dutch DIN; normal is −8.8 dB (an estimate)."
     )
     with pytest.raises(InputError, match="Name the test"):
         DigitThreshold(-6, " ", -8.8)

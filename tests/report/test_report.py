@@ -44,7 +44,7 @@ def test_a_whole_session_takes_two_pages_and_holds_all_that_is_filed(pages):
         "MLIRL",
         "24 went to the personalised",
         "88 % (22 of 25)",
-        "threshold is -9.0 dB SNR",
+        "threshold is −9.0 dB SNR",
     ):
         assert text in first
     for text in (

@@ -92,9 +92,11 @@ class ResultsStep(Panel):
         self.export.setMenu(self._export_menu())
         self.sheet = button("Target&s for the aid…", self._show_sheet)
         self.report = button("Save PDF &report…", partial(self.exporter.export, "pdf"))
+        self.handout = button("Save client's &handout…", partial(self.exporter.export, "handout"))
         self.balance = QPushButton("Check the &balance…")
         adjust = button("&Listen and adjust…", self.listen.emit)
-        actions = row(adjust, self.balance, None, self.export, self.sheet, self.report)
+        self._outputs = self.export, self.sheet, self.report, self.handout
+        actions = row(adjust, self.balance, None, *self._outputs)
         reasons = Beside(column(self.change, self.evidence, None), self.cautions)
         advice = card("", self.headline, reasons)
         layout = column(advice, self.tabs, self.exporter.outcome, actions)
@@ -115,7 +117,7 @@ class ResultsStep(Panel):
         self.ear.offer(record.plan.aided_ears)
         self.backend.do(lambda _: _summary(record), self._say)
         self.balance.setVisible(record.plan.ear_by_ear)
-        for widget in (self.balance, self.sheet, self.export, self.report):
+        for widget in (self.balance, *self._outputs):
             widget.setEnabled(record.is_learned)
 
     def _say(self, summary: _Summary) -> None:
@@ -153,7 +155,7 @@ class ResultsStep(Panel):
     def _export_menu(self) -> QMenu:
         menu = QMenu(self)
         for format_id, kind in FORMATS.items():
-            if format_id != "pdf":
+            if format_id not in ("pdf", "handout"):
                 menu.addAction(f"{kind.title}…", partial(self.exporter.export, format_id))
         menu.addSeparator()
         menu.addAction(self.exporter.together)

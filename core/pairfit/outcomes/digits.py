@@ -9,6 +9,7 @@ import numpy as np
 
 from pairfit.arguments import checked, require_seed
 from pairfit.errors import InputError, require_range
+from pairfit.tables.numbers import number
 from pairfit_assets import ASSETS
 
 TRIPLETS = 24
@@ -40,10 +41,11 @@ class DigitThreshold:
             raise InputError("Name the test or the recordings that the threshold comes from.")
 
     def __str__(self) -> str:
+        srt, normal = number(self.srt_db, 1), number(self.normal_srt_db, 1)
         estimate = " (an estimate)" if self.normal_is_estimate else ""
         return (
-            f"The speech reception threshold is {self.srt_db:.1f} dB SNR with {self.material}; "
-            f"normal is {self.normal_srt_db:.1f} dB{estimate}. {self.flag or ''}"
+            f"The speech reception threshold is {srt} dB SNR with {self.material}; "
+            f"normal is {normal} dB{estimate}. {self.flag or ''}"
         ).strip()
 
 

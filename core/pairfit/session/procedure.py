@@ -26,6 +26,7 @@ from pairfit.records.trials import Check, Criterion, Question, Trial
 from pairfit.records.visit import reports_in
 from pairfit.search.base import Progress, Search
 from pairfit.search.belief import Belief, Taste
+from pairfit.search.first_release import had_ended
 from pairfit.search.start import resume_search
 from pairfit.session.duration import trial_s
 from pairfit.session.ear_by_ear import EarByEar
@@ -241,10 +242,15 @@ class Session:
     @checked
     def is_done(self, check: int | None = None) -> bool:
         """For the search this is advice: it can always go on."""
-        return self.search.done if check is None else self.record.is_finished(check)
+        if check is None:
+            return self._had_ended or self.search.done
+        return self.record.is_finished(check)
 
     def progress(self, check: int | None = None) -> Progress:
-        return self.search.progress if check is None else self.record.run(check).progress
+        if check is not None:
+            return self.record.run(check).progress
+        progress = self.search.progress
+        return progress._replace(expected=progress.answers) if self._had_ended else progress
 
     def seconds_left(self, check: int | None = None, has_cues: bool = False) -> float:
         """At the listener's recent pace."""
@@ -300,6 +306,11 @@ class Session:
         finally:
             self._is_batched = False
         self.update()
+
+    @property
+    def _had_ended(self) -> bool:
+        record, belief = self.record, self.record.belief
+        return bool(belief and had_ended(record.plan.search, belief) and record.is_learned)
 
     def _next_pair(self, rule: Rule) -> Question:
         plan = self.record.plan
