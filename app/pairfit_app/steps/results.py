@@ -71,7 +71,7 @@ class ResultsStep(Panel):
         self._summary = _WAITING
         self._session_id = ""
         self._exported: object = None
-        self._has_shown_targets = False
+        self._has_shown_targets = self._is_calibrated = False
         ear = self.ear = EarSwitch()
         self.ears = Lazy(BothEars)
         self.panes: dict[str, Lazy[Panel]] = {
@@ -120,6 +120,11 @@ class ResultsStep(Panel):
         for widget in (self.balance, *self._outputs):
             widget.setEnabled(record.is_learned)
 
+    def show_view(self, view: View) -> None:
+        if self._is_calibrated != (is_calibrated := view.connection.stored is not None):
+            self._is_calibrated = is_calibrated
+            self._say(self._summary)
+
     def _say(self, summary: _Summary) -> None:
         if summary.ears and summary.ears != self._summary.ears:
             self.ears.widget.show_ears(summary.ears, "Advice" if summary.change else "Baseline")
@@ -139,7 +144,7 @@ class ResultsStep(Panel):
             "balance": ("Check the balance…", self.balance.click),
             "adjust": ("Listen and adjust…", self.listen.emit),
         }
-        if not self.backend.view.connection.stored:
+        if not self._is_calibrated:
             remedies["calibrate"] = "Calibrate", partial(self.step_wanted.emit, SOUND)
         return remedies.get(name)
 
