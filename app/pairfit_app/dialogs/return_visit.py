@@ -3,6 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QRadioButton, QWidget
 
+from pairfit.charts.chart import role_name
 from pairfit.hearing.aid import Aid
 from pairfit.records.advice.recommendation import recommended_name
 from pairfit.records.record import SessionRecord
@@ -34,7 +35,7 @@ class ReturnVisitDialog(Dialog):
         self.lay_out(
             label(
                 f"{last.client}, {last.plan.program}. The baseline is now the setting that they "
-                f"left with on {last.started_at.date()} ({recommended_name(last)})."
+                f"left with on {last.started_at.date()} ({role_name(recommended_name(last))})."
             ),
             card("What is the complaint?", grid),
             card("Hearing aid", self.aid),

@@ -12,6 +12,7 @@ from pairfit.records.advice.sentences import evidence, headline
 from pairfit.records.advice.target_tables import EarView, both_ears
 from pairfit.records.exports import FORMATS
 from pairfit.records.record import SessionRecord
+from pairfit.session.view import View
 from pairfit.units import Ear
 from pairfit_app.backend import Backend
 from pairfit_app.calibration.discomfort import DiscomfortDialog

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pairfit.charts.chart import role_name
 from pairfit.errors import InputError
 from pairfit.records.advice.calibration import calibration_kind
-from pairfit.records.advice.recommendation import recommended_name, settings, verdict
-from pairfit.records.advice.targets import band_gains_db
+from pairfit.records.advice.recommendation import recommended_name, verdict
+from pairfit.records.advice.targets import Targets
 from pairfit.records.record import SessionRecord
 from pairfit.sound.bands import BAND_NAMES, BANDS, SPEECH_LEVELS_DB_SPL
 from pairfit.tables.numbers import per_ear
@@ -19,11 +20,11 @@ AGREEMENT_DB = 3.0
 _FACTS: dict[str, Callable[[SessionRecord], str]] = {
     "Program": lambda record: record.plan.program,
     "Baseline": lambda record: record.plan.source,
-    "Method": lambda record: record.plan.search.kind.name,
+    "Method": lambda record: record.plan.search.kind.title,
     "Pairs": lambda record: str(len(record.trials_of(None))),
     "Levels": calibration_kind,
     "Advice": verdict,
-    "Recommended": recommended_name,
+    "Setting to use": lambda record: role_name(recommended_name(record)),
 }
 
 
@@ -39,9 +40,7 @@ def compare(one: SessionRecord, other: SessionRecord) -> Comparison:
     if one.client != other.client:
         raise InputError("These sessions are of two clients. Choose two sessions of one.")
     both = sorted((one, other), key=lambda record: record.started_at)
-    gains_db = np.array(
-        [band_gains_db(record, settings(record))["personalised"] for record in both]
-    )
+    gains_db = np.array([Targets(record, record.personalised).in_bands_db for record in both])
     apart_db = np.abs(gains_db[1] - gains_db[0])
     widest_db = apart_db.max(axis=(0, 1))
 
