@@ -91,3 +91,13 @@ def test_an_old_fitting_neither_takes_nor_changes_who_is_at_the_desk():
         Particulars(clinician="A. First", aid_model="", tested_on=None)
     )
     assert store.recall(settings.CLINICIAN) == "B. Second"
+
+
+def test_a_return_visit_takes_the_new_aid_and_makes_up_no_date():
+    rig = Rig()
+    rig.store.save(last := replace(searched(), aid_model="Old", tested_on=TESTED_ON))
+    rig.controller.return_visit(last, "sharp", None)
+    assert (rig.controller.record.aid_model, rig.controller.record.tested_on) == ("Old", TESTED_ON)
+    rig.controller.admit(Client(last.client), searched(2).plan, None, "New")
+    rig.controller.return_visit(last, "sharp", None)
+    assert (rig.controller.record.aid_model, rig.controller.record.tested_on) == ("New", None)

@@ -111,7 +111,7 @@ def test_every_export_carries_the_final_setting_and_says_whose_it_is(tmp_path):
     assert "adjusted_soft_gain_db" in texts["results"]
     assert "29.5" in texts["results"]
     assert " ".join(openmha_config(final, PLAN.ceiling_db_spl).split()) in texts["openmha"]
-    assert "24 → 28" in texts["pdf"]  # Soft speech gets 2 dB less than the soft gain.
+    assert "28 (+4)" in texts["pdf"]  # Soft speech gets 2 dB less than the soft gain.
     session.set_final(None)
     assert session.record.recommended == BASELINE
 

@@ -116,6 +116,11 @@ class Plan:
         return floor is None or floor.is_met(self.prescribed, fitting, self.ceiling_db_spl)
 
     @property
+    def unadjusted(self) -> Fitting:
+        """The baseline before any adjustment by hand. Changes to the aid count from it."""
+        return self.adjusted_from or self.prescribed
+
+    @property
     def aided_ears(self) -> tuple[Ear, ...]:
         """Those of the aid that can hear."""
         return self.search.aid.ears if self.search.aid else EARS

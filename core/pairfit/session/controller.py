@@ -227,9 +227,13 @@ class Controller:
         """Search from that session's advice, with the client's latest audiogram."""
         newest = self._store.audiograms(last.client, limit=1)
         tested_on, audiogram = newest[0] if newest else (None, last.plan.audiogram)
-        self._start_like(last, return_plan(last, complaint, aid=aid, audiogram=audiogram))
-        if audiogram != last.plan.audiogram:
-            self.session.update(tested_on=tested_on)
+        like = last if audiogram == last.plan.audiogram else replace(last, tested_on=tested_on)
+        if (shown := self.record) and (shown.client, shown.plan.audiogram) == (
+            last.client,
+            audiogram,
+        ):
+            like = replace(shown, aid_model=shown.aid_model or last.aid_model)  # As just typed.
+        self._start_like(like, return_plan(last, complaint, aid=aid, audiogram=audiogram))
 
     def save_by_hand(self, fitting: Fitting) -> None:
         """As the baseline until the first answer, and as the final setting after it."""

@@ -78,7 +78,7 @@ class Tuning:
 
 def with_baseline(plan: Plan, fitting: Fitting) -> Plan:
     """The plan, starting from a baseline that was adjusted by hand."""
-    original, source = plan.adjusted_from or plan.prescribed, plan.source.removesuffix(BY_HAND)
+    original, source = plan.unadjusted, plan.source.removesuffix(BY_HAND)
     if fitting == original:
         return replace(plan, prescribed=original, source=source, adjusted_from=None)
     # It is what the client found comfortable, so no method may refit it.

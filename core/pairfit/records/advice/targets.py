@@ -75,7 +75,7 @@ def changes_db(record: SessionRecord) -> WholeDb:
     """From the baseline, as it was before any adjustment by hand, to the advice."""
     before, after = (
         Targets(record, fitting, limited=False).table("insertion")
-        for fitting in (record.plan.adjusted_from or record.plan.prescribed, record.recommended)
+        for fitting in (record.plan.unadjusted, record.recommended)
     )
     return after - before
 

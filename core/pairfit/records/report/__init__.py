@@ -1,1 +1,1 @@
-"""The PDF report."""
+"""The PDF report, and the client's handout."""

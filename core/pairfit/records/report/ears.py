@@ -51,7 +51,7 @@ def hearing_block(record: SessionRecord) -> Block:
 
 
 def _compared(record: SessionRecord) -> tuple[Fitting, Fitting]:
-    return record.plan.adjusted_from or record.plan.prescribed, record.recommended
+    return record.plan.unadjusted, record.recommended
 
 
 def _title(ear: Ear) -> Block:

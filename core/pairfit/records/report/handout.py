@@ -14,7 +14,6 @@ from pairfit.records.record import SessionRecord
 from pairfit.records.report.handout_words import CHANGES, ONE_EAR, PROGRAMS, SOUNDS, Words
 from pairfit.records.report.layout import Block, box, bullets, heading, panel, text, typeset
 from pairfit.records.report.letterhead import MAX_LINE_LENGTH, Letterhead
-from pairfit.sound.fitting import Fitting
 
 MOST_PROGRAMS = 5
 """More would not fit on the page in type that a client can read."""
@@ -78,7 +77,7 @@ def _program(record: SessionRecord, say: Say) -> Block:
     name = say(PROGRAMS[name]) if name in PROGRAMS else name
     is_changed = _is_changed(record)
     return panel(
-        say(Words.A_PROGRAM).format(name=name),
+        text(say(Words.A_PROGRAM).format(name=name), "strong", colour="accent"),
         text(say(Words.CHANGE if is_changed else Words.KEEP), "strong"),
         bullets(_changes(record, say) or [say(Words.SMALL_CHANGES)]) if is_changed else [],
         text(" ".join(map(say, _reasons(record)))),
@@ -87,7 +86,7 @@ def _program(record: SessionRecord, say: Say) -> Block:
 
 def _changes(record: SessionRecord, say: Say) -> list[str]:
     by_sounds: dict[str, list[str]] = {}
-    for change in main_changes(record, _start(record), record.recommended):
+    for change in main_changes(record, record.plan.unadjusted, record.recommended):
         sounds = say(SOUNDS[change.levels])
         if ear := ONE_EAR.get(change.ears):
             sounds += say(Words.AND_NEXT) + say(ear)
@@ -104,7 +103,7 @@ def _reasons(record: SessionRecord) -> list[Words]:
     reasons = _why(record)
     if is_turned_down(record):
         reasons.append(Words.TURNED_DOWN)
-    is_less_audible = audibility_cost(_start(record), advised, plan.audiogram)
+    is_less_audible = audibility_cost(plan.unadjusted, advised, plan.audiogram)
     if is_less_audible or (_is_changed(record) and not plan.is_audible(advised)):
         reasons.append(Words.LESS_AUDIBLE)
     return reasons
@@ -135,9 +134,5 @@ def _if_uncomfortable(records: Sequence[SessionRecord]) -> list[Words]:
     return found
 
 
-def _start(record: SessionRecord) -> Fitting:
-    return record.plan.adjusted_from or record.plan.prescribed
-
-
 def _is_changed(record: SessionRecord) -> bool:
-    return record.recommended != _start(record)
+    return record.recommended != record.plan.unadjusted

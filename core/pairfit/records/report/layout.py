@@ -1,4 +1,4 @@
-"""The report's blocks. Typst sets them by `layout.typ`, as data: no text is read as markup."""
+"""The blocks of a PDF. Typst sets them by `layout.typ`, as data: no text is read as markup."""
 
 import json
 import shutil
@@ -39,9 +39,14 @@ def bullets(items: Iterable[str]) -> Block:
     return {"kind": "bullets", "items": list(items)}
 
 
-def panel(label: str, *blocks: Block) -> Block:
-    """Blocks on a tint, beside their label."""
-    return {"kind": "panel", "label": label, "blocks": blocks}
+def panel(*blocks: Block) -> Block:
+    """Blocks on a tint."""
+    return {"kind": "panel", "blocks": blocks}
+
+
+def together(*blocks: Block) -> Block:
+    """Blocks on one page."""
+    return {"kind": "together", "blocks": blocks}
 
 
 def section(title: str, *blocks: Block, may_break: bool = False) -> Block:
@@ -93,7 +98,7 @@ def key(roles: Iterable[str] = (), symbols: Mapping[str, Sequence[Symbol]] | Non
     return {"kind": "key", "roles": named, "symbols": symbols or {}}
 
 
-def plot(chart: Chart, height: float = 165, title: str = "", colour: str = "text") -> Block:
+def plot(chart: Chart, height: float = 150, title: str = "", colour: str = "text") -> Block:
     def placed(series: Sequence[Series]) -> list[Any]:
         return [(role, chart.place(x, y, panel).tolist()) for role, x, y, panel in series]
 

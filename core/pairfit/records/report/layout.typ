@@ -97,7 +97,7 @@
     let (value, change) = words.split(" ")
     [#value~#text(size: 0.85em, fill: colour(changes_in), change)]
   } else { words }
-  set text(size: 0.92em) if groups != ()
+  set text(size: 0.88em) if groups != ()
   table(
     columns: (auto,) * labels + (1fr,) * count,
     align: (x, y) => if x < labels { left } else { center },
@@ -129,11 +129,11 @@
   pad(right: 16pt, styles.at("title")(title)),
   (bold(prose(clinic)), ..details.map(line => muted(prose(line)))).join(linebreak()),
 ))
-#let panel(label, body) = block(
-  fill: colour("tint"), width: 100%, inset: 0.6em, spacing: 0.4em,
-  grid(columns: (1fr, 3.4fr), column-gutter: 0.8em, bold(prose(label)), body),
+#let panel(body) = block(
+  fill: colour("tint"), width: 100%, inset: (x: 0.7em, y: 0.45em), spacing: 0.35em,
+  { set par(spacing: 0.2em); body },
 )
-#let blanks((labels,)) = block(above: 18pt, for label in labels {
+#let blanks((labels,)) = pad(top: 14pt, for label in labels {
   muted[#label #box(width: 1fr, stroke: (bottom: 0.5pt + colour("muted"))) #h(30pt)]
 })
 
@@ -151,10 +151,13 @@
       par(styles.at(style)(prose(words)))
     },
     box: ((cautions,)) => if cautions != () { block(cautioned(cautions)) },
-    advice: ((advice, cautions)) => pad(top: 4pt, tinted("tint", draw(advice)) + cautioned(cautions)),
+    advice: ((advice, cautions)) => pad(
+      top: 4pt, tinted("tint", draw(advice)) + cautioned(cautions),
+    ),
     heading: ((words,)) => heading(words),
     bullets: ((items,)) => bullets(items),
-    panel: ((label, blocks)) => panel(label, draw(blocks)),
+    panel: ((blocks,)) => panel(draw(blocks)),
+    together: ((blocks,)) => block(breakable: false, draw(blocks)),
     columns: ((blocks, shares)) => grid(
       columns: shares.map(at => at * 1fr), column-gutter: 10pt, ..blocks.map(draw),
     ),

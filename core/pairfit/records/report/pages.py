@@ -26,6 +26,7 @@ from pairfit.records.report.layout import (
     plot,
     section,
     text,
+    together,
     typeset,
 )
 from pairfit.records.report.letterhead import Letterhead
@@ -57,8 +58,7 @@ def _program(record: SessionRecord, name: str, clinic: Letterhead, aid: AssumedA
         section("How it was fitted", facts(method_facts(record))),
         section("Hearing and audibility", hearing_block(record)),
         targets_section(record),
-        _prediction(record),
-        blanks("Signed", "Date"),
+        together(_prediction(record), blanks("Signed", "Date")),
     ]
 
 
