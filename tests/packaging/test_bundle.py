@@ -186,7 +186,8 @@ def test_a_session_runs_from_the_level_check_to_the_report(screen, folder):
         assert {path.parent for path in mapped if "libportaudio" in path.name} == {DIST / CONTENTS}
 
         press("pairfit", "Escape", lambda: record().is_learned and record().forecast)
-        press("pairfit", "ctrl+5 alt+r", lambda: windows("PDF report"))
+        press("pairfit", "ctrl+5 alt+r", lambda: windows("Details for the report"))
+        press("Details for the report", "Return", lambda: windows("PDF report"))
         press("PDF report", "Return", lambda: list(folder.glob("*.pdf")))
         press("pairfit", "ctrl+q", lambda: process.poll() is not None)
         assert process.returncode == 0
