@@ -71,8 +71,9 @@ def main(arguments: list[str]) -> int:
         sys.exit("pairfit needs Python 3.11 or later.")
     if sys.platform == "linux":
         install_system_libraries()
-    install_packages(EXTRAS.get("".join(arguments[:1]), EXTRAS["application"]))
-    if arguments[:1] == ["--test"]:
+    use = arguments[0] if arguments and arguments[0] in EXTRAS else "application"
+    install_packages(EXTRAS[use])
+    if use == "--test":
         return max(_tool(*check) for check in (*CHECKS, (*PYTEST, *arguments[1:])))
     if arguments == ["--bundle"]:
         os.environ["PAIRFIT_BUNDLE"] = str(ROOT / "dist")

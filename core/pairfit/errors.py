@@ -35,6 +35,12 @@ def require_range(name: str, value: float, low: float, high: float, unit: str = 
         raise InputError(f"{name} is {number:g}{unit}; it must be from {low:g} to {high:g}{unit}.")
 
 
+def require_one_of(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        offered = " or ".join(map(repr, choices))
+        raise InputError(f"{name} is {str(value)[:40]!r}; it must be {offered}.")
+
+
 def require_name(what: str, name: str) -> None:
     if not name.strip():
         raise InputError(f"Enter {what}.")

@@ -67,7 +67,7 @@ def test_before_any_answer_nothing_is_known(method, space):
     assert not search.at_break
     with pytest.raises(InputError, match="no answer to undo"):
         search.undo()
-    with pytest.raises(InputError, match="'A' is not one of"):
+    with pytest.raises(InputError, match="answer is 'A'; it must be 'first' or"):
         search.record(search.next_pair(), "A")
 
 

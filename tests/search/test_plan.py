@@ -19,7 +19,7 @@ def test_plans_that_mean_the_same_are_equal():
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"method": "simplex"}, "no method called 'simplex'"),
+        ({"method": "simplex"}, "method is 'simplex'; it must be 'mlirl' or 'adaptive'"),
         ({"space": "wide"}, "paper's space only"),
         ({"seed": -1}, "seed is -1"),
         ({"trajectories": 2.5}, "whole number"),

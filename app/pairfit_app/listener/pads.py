@@ -6,13 +6,14 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from pairfit.outcomes.digits import TRIPLET
 from pairfit.records.trials import Criterion
 from pairfit.search.pairs import ANSWERS
 from pairfit.session.listener.buttons import DIGITS, REPLAYS
 from pairfit.session.listener.page import Page, neither
 from pairfit.session.listener.prompts import Prompt
 from pairfit.session.listener.setup import ListenerSetup
-from pairfit.session.presenter import TRIPLET, Presentation
+from pairfit.session.presenter import Presentation
 from pairfit_app.controls.basics import label
 from pairfit_app.listener.keys import key_label
 from pairfit_app.listener.tiles import Tile

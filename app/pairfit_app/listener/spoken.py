@@ -4,10 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QPushButton
 
+from pairfit.outcomes.digits import TRIPLET
 from pairfit.search.pairs import ANSWERS
 from pairfit.session.listener.buttons import DIGITS, REPLAYS
 from pairfit.session.listener.page import neither
-from pairfit.session.presenter import TRIPLET
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, holder, label, row

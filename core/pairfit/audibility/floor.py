@@ -10,10 +10,10 @@ from pairfit.audibility.sii import sii_of_gains
 from pairfit.errors import require_range
 from pairfit.hearing.aid import joining_ratios, loud_gains_db
 from pairfit.hearing.audiogram import Audiogram
-from pairfit.sound.bands import BANDS, SPEECH_LEVELS_DB_SPL, SPEECH_SHARES_DB
+from pairfit.sound.bands import BANDS, SPEECH_LEVELS_DB_SPL, speech_output_db_spl
 from pairfit.sound.fitting import UNAIDED, Fitting
 from pairfit.sound.speech_gain import band_gains_db, compression_db
-from pairfit.units import Array, sum_db
+from pairfit.units import Array
 
 LEVELS_DB_SPL = SPEECH_LEVELS_DB_SPL[:2]
 """Soft and average speech."""
@@ -64,7 +64,7 @@ class Floor:
         found = []
         for level in LEVELS_DB_SPL:
             gains_db = band_gains_db(fitting, level)[:, 0]
-            output_db_spl = sum_db(level + SPEECH_SHARES_DB + gains_db)
+            output_db_spl = speech_output_db_spl(gains_db, level)
             limiting_db = np.maximum(output_db_spl - np.asarray(ceiling_db_spl), 0)
             found.append(sii_of_gains(gains_db - limiting_db[:, None], self.audiogram, level))
         return bool((np.array(found) >= _wanted_siis(self, baseline) - _ROUNDING).all())

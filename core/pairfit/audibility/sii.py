@@ -6,10 +6,15 @@ from numpy.typing import ArrayLike
 from pairfit.errors import require_range
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.levels import ceiling_db_spl
-from pairfit.sound.bands import BAND_EDGES_HZ, LTASS_DB_SPL, LTASS_LEVEL_DB_SPL, SPEECH_SHARES_DB
+from pairfit.sound.bands import (
+    BAND_EDGES_HZ,
+    LTASS_DB_SPL,
+    LTASS_LEVEL_DB_SPL,
+    speech_output_db_spl,
+)
 from pairfit.sound.fitting import Fitting
 from pairfit.sound.speech_gain import band_gains_db
-from pairfit.units import Array, sum_db
+from pairfit.units import Array
 
 # The standard's Table 3: centre in Hz, importance, and the spectrum levels in dB of speech at
 # normal effort and of the ear's internal noise.
@@ -80,6 +85,6 @@ def _speech_db_spl(gains_db: Array, audiogram: Audiogram, level_db_spl: float) -
     shares = np.diff(np.clip([*BAND_EDGES_HZ[:-1], np.inf], low, high)) / (high - low)
     third_octave_gains_db = 10 * np.log10(10 ** (gains_db / 10) @ shares.T)
     speech_db = np.array([LTASS_DB_SPL[int(hz)] for hz in FREQUENCIES_HZ]) - LTASS_LEVEL_DB_SPL
-    output_db_spl = sum_db(level_db_spl + SPEECH_SHARES_DB + gains_db)
+    output_db_spl = speech_output_db_spl(gains_db, level_db_spl)
     limiting_db = np.maximum(output_db_spl - ceiling_db_spl(audiogram), 0)
     return np.asarray(level_db_spl + speech_db + third_octave_gains_db - limiting_db[..., None])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pairfit.arguments import checked
-from pairfit.errors import InputError, require, require_range
+from pairfit.errors import require, require_one_of, require_range
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.curves import interpolate
 from pairfit.hearing.levels import (
@@ -72,10 +72,7 @@ class Aid:
             bool(ears) and set(ears) <= set(EARS), 'The aided ears are "left", "right" or both.'
         )
         vars(self).update(ears=tuple(ear for ear in EARS if ear in ears))
-        if self.coupling not in COUPLINGS:
-            raise InputError(
-                f"The coupling {self.coupling!r} is not one of: {', '.join(COUPLINGS)}."
-            )
+        require_one_of("The coupling", self.coupling, COUPLINGS)
         require_range("The aid's greatest ratio", self.max_ratio, *RATIO_RANGE)
         if self.max_gain_db is not None:
             require_range("The aid's greatest gain", self.max_gain_db, *MAX_GAIN_RANGE_DB, "dB")

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pairfit.errors import InputError
+from pairfit.errors import require_one_of
 from pairfit.hearing.audiogram import AUDIOMETRIC_HZ, Audiogram
 from pairfit.hearing.curves import interpolate
 from pairfit.sound.dynamics import CEILING_RANGE_DB_SPL
@@ -41,15 +41,11 @@ RECD_DB = {250: 3, 500: 4, 750: 6, 1000: 8, 1500: 7, 2000: 7, 3000: 8, 4000: 13,
 
 def reference_offset_db(reference: Reference, frequencies_hz: ArrayLike) -> Array:
     """The dB by which a level at `reference` exceeds its free-field equivalent."""
+    require_one_of("The reference", reference, REFERENCES)
     at_eardrum = interpolate(OPEN_EAR_GAIN_DB, frequencies_hz)
-    match reference:
-        case "free field":
-            return np.zeros_like(at_eardrum)
-        case "eardrum":
-            return at_eardrum
-        case "coupler":
-            return at_eardrum - interpolate(RECD_DB, frequencies_hz)
-    raise InputError(f"The reference {reference!r} is not one of: {', '.join(REFERENCES)}.")
+    if reference == "coupler":
+        return at_eardrum - interpolate(RECD_DB, frequencies_hz)
+    return at_eardrum if reference == "eardrum" else np.zeros_like(at_eardrum)
 
 
 def threshold_db_spl(audiogram: Audiogram, frequencies_hz: ArrayLike) -> Array:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
 
 from pairfit.arguments import checked_except
 from pairfit.hearing.audiogram import Audiogram
@@ -17,12 +16,12 @@ from pairfit.intelligibility.features.sets import prepare
 from pairfit.intelligibility.forecast import Estimate
 from pairfit.intelligibility.listener import Listener
 from pairfit.intelligibility.model import Model, load_model
+from pairfit.threads import one_thread
 from pairfit.units import Array, to_pascals
 from pairfit_assets import ASSETS
 
 DEFAULT_MODEL = ASSETS / "models" / "auditory.npz"
 EGEMAPS_MODEL = ASSETS / "models" / "egemaps.npz"
-_THREADS = ThreadpoolController()
 
 ModelSource = Model | Path | str | None
 """A model, its file, the name of a shipped one, or none for the default."""
@@ -46,6 +45,7 @@ def predict_intelligibility(
     return Estimate(float(percent), model.card.error)
 
 
+@one_thread
 def predict_percents(
     signals: Iterable[ArrayLike], sample_rate: float, listener: Listener, model: Model
 ) -> Array:
@@ -55,10 +55,8 @@ def predict_percents(
     audible = [index for index, sound in enumerate(sounds) if abs(sound).max() >= faintest]
     percents = np.zeros(len(sounds))
     if audible:
-        # The matrices are so small that more threads only wait for each other.
-        with _THREADS.limit(limits=1, user_api="blas"):
-            extracted = [model.card.features.extract(sounds[index], listener) for index in audible]
-            percents[audible] = model.percents(extracted, listener)
+        extracted = [model.card.features.extract(sounds[index], listener) for index in audible]
+        percents[audible] = model.percents(extracted, listener)
     return percents
 
 

@@ -12,6 +12,7 @@ from pairfit.errors import InputError, require_range
 from pairfit.tables.numbers import number
 from pairfit_assets import ASSETS
 
+TRIPLET = 3
 TRIPLETS = 24
 UNSCORED = 4
 START_SNR_DB = -16.0
@@ -111,13 +112,13 @@ class DigitTest:
 
 def parse_triplet(digits: str | Iterable[int | str]) -> str:
     typed = "".join("".join(map(str, digits)).split())
-    if len(typed) != 3 or not (typed.isascii() and typed.isdigit()):
+    if len(typed) != TRIPLET or not (typed.isascii() and typed.isdigit()):
         raise InputError(f"The answer {typed!r} is not three digits. A guess will do.")
     return typed
 
 
 def draw_triplet(rng: np.random.Generator) -> str:
-    return "".join(map(str, rng.choice(10, 3, replace=False)))
+    return "".join(map(str, rng.choice(10, TRIPLET, replace=False)))
 
 
 def estimated_normal_srt_db() -> float:

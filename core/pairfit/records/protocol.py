@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 import numpy as np
 
 from pairfit.arguments import checked
-from pairfit.errors import require, require_range
+from pairfit.errors import require, require_one_of, require_range
 from pairfit.outcomes.digits import SRT_RANGE_DB
 from pairfit.records.trials import WORD_TASKS, Criterion, Task
 from pairfit.search.methods import METHODS, MethodName, SpaceName
@@ -236,8 +236,3 @@ class Assignment:
     def period(self) -> int:
         """1 for the condition that the client had first."""
         return self.begun.index(self.condition.name) + 1
-
-
-def require_one_of(key: str, value: str, choices: tuple[str, ...]) -> None:
-    offered = " or ".join(map(repr, choices))
-    require(value in choices, f"{key} is {value[:40]!r}; it must be {offered}.")

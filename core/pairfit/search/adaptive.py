@@ -7,9 +7,9 @@ import numpy as np
 from pairfit.search.base import Search
 from pairfit.search.belief import Belief
 from pairfit.search.inference.questions import choose_pair
-from pairfit.search.inference.threads import one_thread
 from pairfit.search.inference.verdict import LEAST_WINNINGS, SIGNIFICANCE
 from pairfit.search.spaces.settings import Choice
+from pairfit.threads import one_thread
 
 PAIRS_AHEAD = 5
 """Past the usual total, progress expects this many more."""

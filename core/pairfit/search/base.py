@@ -7,12 +7,11 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from pairfit.arguments import checked
-from pairfit.errors import InputError
+from pairfit.errors import InputError, require_one_of
 from pairfit.search.belief import Advice, Belief
 from pairfit.search.inference.model import Model
 from pairfit.search.inference.posterior import Posterior
 from pairfit.search.inference.prior import Prior, shipped_prior
-from pairfit.search.inference.threads import one_thread
 from pairfit.search.inference.verdict import Verdict
 from pairfit.search.limits import Limits
 from pairfit.search.pairs import ANSWERS, Answer, Pair, TooLoud
@@ -20,6 +19,7 @@ from pairfit.search.plan import SearchPlan
 from pairfit.search.spaces import space_of
 from pairfit.search.spaces.settings import Choice, as_fitting, as_setting
 from pairfit.sound.fitting import Fitting
+from pairfit.threads import one_thread
 
 
 class Progress(NamedTuple):
@@ -101,8 +101,7 @@ class Search(ABC):
 
     @checked
     def record(self, pair: Pair, answer: Answer) -> None:
-        if answer not in ANSWERS:
-            raise InputError(f"The answer {answer!r} is not one of {', '.join(ANSWERS)}.")
+        require_one_of("The answer", answer, ANSWERS)
         if self._members and not {pair.first, pair.second} <= self._members:
             raise InputError("That pair is not from this search.")
         self.history.append((pair, answer))

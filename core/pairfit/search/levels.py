@@ -12,9 +12,9 @@ from pairfit.search.spaces import space_of
 from pairfit.search.spaces.base import Space
 from pairfit.search.spaces.settings import Mask
 from pairfit.search.spaces.settings import gains_db as gains_of
-from pairfit.sound.bands import BANDS, SPEECH_SHARES_DB
+from pairfit.sound.bands import BANDS, speech_output_db_spl
 from pairfit.sound.fitting import Fitting
-from pairfit.units import Array, sum_db
+from pairfit.units import Array
 
 HEADROOM_DB = 8.0
 """How far under the ceiling speech must stay for the limiter to take under 2 dB on average."""
@@ -59,7 +59,7 @@ def playing_levels_db_spl(fitting: Fitting, plan: SearchPlan) -> Array:
 
 def overshoot_db(gains_db: Array, levels_db_spl: ArrayLike, plan: SearchPlan) -> Array:
     """How far each ear's output lies above the most that the limiter leaves alone."""
-    output_db_spl = sum_db(gains_db + SPEECH_SHARES_DB) + np.asarray(levels_db_spl)[..., None]
+    output_db_spl = speech_output_db_spl(gains_db, np.asarray(levels_db_spl)[..., None])
     return np.asarray(output_db_spl + HEADROOM_DB - np.array(plan.ceiling_db_spl))
 
 
@@ -94,7 +94,7 @@ def are_too_loud(gains_db: Array, levels_db_spl: ArrayLike, reports: Iterable[To
 
     This keeps a search clear of the rule in `pairfit.loudness`, which judges the rendered sound.
     """
-    output_db_spl = sum_db(gains_db + SPEECH_SHARES_DB) + np.asarray(levels_db_spl)[..., None]
+    output_db_spl = speech_output_db_spl(gains_db, np.asarray(levels_db_spl)[..., None])
     found = np.zeros(output_db_spl.shape[:-1], dtype=bool)
     for report in reports:
         limit_db_spl = report.fitting.output_db_spl(report.level_db_spl) - ROUNDING_DB

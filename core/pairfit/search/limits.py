@@ -18,8 +18,8 @@ from pairfit.search.levels import (
 from pairfit.search.pairs import TooLoud
 from pairfit.search.spaces.base import Space
 from pairfit.search.spaces.settings import SOFT_GAIN, Choice, Mask, gain_law, gains_db
-from pairfit.sound.bands import LOUD_SPEECH_DB_SPL, SPEECH_SHARES_DB
-from pairfit.units import Array, sum_db
+from pairfit.sound.bands import LOUD_SPEECH_DB_SPL, speech_output_db_spl
+from pairfit.units import Array
 
 SILENT_DB = -200.0
 TURN_DOWN_DB = 1.0
@@ -138,4 +138,4 @@ class Limits:
 
     def _outputs_db(self, setting: Array) -> Array:
         level = max(report.level_db_spl for report in self._binding)
-        return sum_db(gains_db(setting, level) + SPEECH_SHARES_DB)
+        return speech_output_db_spl(gains_db(setting, level), level)

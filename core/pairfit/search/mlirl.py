@@ -10,7 +10,6 @@ from pairfit.arguments import checked
 from pairfit.errors import InputError
 from pairfit.search.base import Search
 from pairfit.search.belief import Belief
-from pairfit.search.inference.threads import one_thread
 from pairfit.search.levels import are_distinct
 from pairfit.search.pairs import Answer, Pair
 from pairfit.search.plan import SearchPlan
@@ -18,6 +17,7 @@ from pairfit.search.reward import learn_policy
 from pairfit.search.spaces.paper import PaperSpace
 from pairfit.search.spaces.settings import Choice, as_fitting
 from pairfit.sound.fitting import Fitting
+from pairfit.threads import one_thread
 from pairfit.units import Array
 
 

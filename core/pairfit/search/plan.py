@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from pairfit.arguments import checked_except
 from pairfit.audibility.floor import Floor
-from pairfit.errors import MAX_NAME_LENGTH, InputError, require, require_range
+from pairfit.errors import MAX_NAME_LENGTH, InputError, require, require_one_of, require_range
 from pairfit.hearing.aid import Aid
 from pairfit.search.belief import Taste
 from pairfit.search.methods import METHODS, ComplaintName, Method, MethodName, SpaceName
@@ -66,8 +66,8 @@ class SearchPlan:
     pivot: StoredPivot = None
 
     def __post_init__(self) -> None:
-        _require_choice("method", self.method, get_args(MethodName))
-        _require_choice("space", self.space, get_args(SpaceName))
+        require_one_of("The method", self.method, get_args(MethodName))
+        require_one_of("The space", self.space, get_args(SpaceName))
         if (self.method, self.space) not in METHODS:
             raise InputError("MLIRL searches the paper's space only. Use the adaptive search.")
         _require_whole("The seed", self.seed, 0, 2**128)
@@ -98,15 +98,15 @@ class SearchPlan:
     def _check_scope(self) -> None:
         ears = (self.ears,) if isinstance(self.ears, str) else tuple(self.ears)
         for ear in ears:
-            _require_choice("ear", ear, EARS)
+            require_one_of("The ear", ear, EARS)
         require(bool(ears), "Choose at least one ear to search.")
         pivot = self.pivot or "average speech"
-        _require_choice("pivot", pivot, get_args(Pivot))
+        require_one_of("The pivot", pivot, get_args(Pivot))
         if self.space != "wide":  # Or a stored plan that is changed to wide would get the old one.
             pivot = "average speech"
         vars(self).update(ears=tuple(ear for ear in EARS if ear in ears), pivot=pivot)
         if self.complaint is not None:
-            _require_choice("complaint", self.complaint, get_args(ComplaintName))
+            require_one_of("The complaint", self.complaint, get_args(ComplaintName))
             require(self.space == "wide", "A complaint needs the adaptive search's wide space.")
 
     def _check_candidates(self) -> None:
@@ -144,11 +144,6 @@ class SearchPlan:
         if self.complaint:
             return TYPICAL_COMPLAINT_PAIRS
         return self.kind.typical_pairs or self.trajectories * self.pairs_per_trajectory
-
-
-def _require_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"There is no {name} called {value!r}. Choose {' or '.join(choices)}.")
 
 
 def _require_whole(name: str, value: object, low: int, high: int) -> None:

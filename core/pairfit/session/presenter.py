@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pairfit.errors import InputError, PairfitError
+from pairfit.outcomes.digits import TRIPLET
 from pairfit.playback.messages import Event, Heard, Lost, Sounding
 from pairfit.records.trials import Criterion, Question
 from pairfit.session.device.connection import Connection
@@ -17,7 +18,6 @@ from pairfit.session.procedure import Session
 Phase = Literal["ready", "instructions", "practised", "asking", "paused", "break", "finished"]
 
 MAX_DROPOUTS = 3
-TRIPLET = 3
 FLATTENED = (
     "Since Too loud was pressed, these settings play so softly that they sound alike. Measure "
     "discomfort, or give the baseline less gain."

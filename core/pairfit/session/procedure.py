@@ -32,10 +32,11 @@ from pairfit.session.duration import trial_s
 from pairfit.session.ear_by_ear import EarByEar
 from pairfit.session.sounds import on_route, question_sounds
 from pairfit.session.tuning import with_baseline
+from pairfit.sound.dynamics import SAMPLE_RATE_RANGE
 from pairfit.sound.fitting import Fitting
 from pairfit.units import Signal
 
-NARROW_SAMPLE_RATE, FULL_SAMPLE_RATE = 16000, 48000
+NARROW_SAMPLE_RATE, FULL_SAMPLE_RATE = SAMPLE_RATE_RANGE[0], 48000
 
 
 @checked
@@ -130,7 +131,7 @@ class Session:
     @checked
     def render(self, question: Question, sample_rate: int = FULL_SAMPLE_RATE) -> list[Signal]:
         """One sound for each fitting, in pascals, exactly as it would play."""
-        require_range("The sample rate", sample_rate, NARROW_SAMPLE_RATE, 192_000, "Hz")
+        require_range("The sample rate", sample_rate, *SAMPLE_RATE_RANGE, "Hz")
         rule = self.rule(self.calibration, sample_rate)
         sounds = question_sounds(question, sample_rate)
         sounds = on_route(sounds, rule.calibration.route, self.record.plan.aided_ears)

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pairfit.units import Array, sum_db
 
@@ -41,3 +42,8 @@ def speech_share_db(low_hz: float, high_hz: float) -> float:
 
 SPEECH_SHARES_DB = np.array([speech_share_db(*edges) for edges in pairwise(BAND_EDGES_HZ)])
 """Each band's level in speech, relative to the broadband level."""
+
+
+def speech_output_db_spl(gains_db: Array, levels_db_spl: ArrayLike) -> Array:
+    """The long-term level of speech after these gains, whose last axis is the band."""
+    return np.asarray(sum_db(gains_db + SPEECH_SHARES_DB) + np.asarray(levels_db_spl))

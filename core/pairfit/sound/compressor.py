@@ -13,12 +13,17 @@ from pairfit.errors import InputError, require_range
 from pairfit.sound import loop
 from pairfit.sound.bands import BANDS
 from pairfit.sound.crossover import crossovers
-from pairfit.sound.dynamics import ATTACK_MARGIN_DB, RELEASE_MARGIN_DB, STEP_DB, ceilings, per_ear
+from pairfit.sound.dynamics import (
+    ATTACK_MARGIN_DB,
+    RELEASE_MARGIN_DB,
+    SAMPLE_RATE_RANGE,
+    STEP_DB,
+    ceilings,
+    per_ear,
+)
 from pairfit.sound.fitting import GAIN_RANGE_DB, Fitting
 from pairfit.sound.noise import speech_shaped_noise
 from pairfit.units import EARS, PASCAL_DB_SPL, Array, Signal, to_amplitude, to_pascals
-
-SAMPLE_RATE_RANGE = (16_000, loop.MAX_SAMPLE_RATE)
 
 _serials = count()
 

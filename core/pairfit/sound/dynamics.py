@@ -1,4 +1,4 @@
-"""What a ceiling, an attack time and a release time mean, here and in exports."""
+"""The compressor's limits, and what its ceiling, attack and release mean, here and in exports."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from pairfit.errors import InputError, require_range
 from pairfit.units import EARS, Array
 
+SAMPLE_RATE_RANGE = (16_000, 192_000)
 CEILING_RANGE_DB_SPL = (40.0, 110.0)
 
 # ANSI S3.22 steps between 55 and 90 dB SPL, and times the change until it is this near its end.

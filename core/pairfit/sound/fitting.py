@@ -10,8 +10,13 @@ from pydantic import GetPydanticSchema, PlainSerializer
 
 from pairfit.arguments import argument, require_fields
 from pairfit.errors import InputError, require_range
-from pairfit.sound.bands import BAND_NAMES, BANDS, SPEECH_LEVELS_DB_SPL, SPEECH_SHARES_DB
-from pairfit.units import EARS, Array, sum_db
+from pairfit.sound.bands import (
+    BAND_NAMES,
+    BANDS,
+    SPEECH_LEVELS_DB_SPL,
+    speech_output_db_spl,
+)
+from pairfit.units import EARS, Array
 
 GAIN_RANGE_DB = (-40.0, 100.0)
 RATIO_RANGE = (1.0, 40.0)
@@ -90,7 +95,7 @@ class Fitting:
     def output_db_spl(self, level_db_spl: float) -> Array:
         """Each ear's long-term output for speech at a level, before the limiter."""
         level_db_spl = argument("The level", level_db_spl, float)
-        return sum_db(level_db_spl + SPEECH_SHARES_DB + self.gain_table(level_db_spl)[:, 0])
+        return speech_output_db_spl(self.gain_table(level_db_spl)[:, 0], level_db_spl)
 
     def changed(self, **changes: Any) -> Self:
         require_fields(Fitting, changes)

@@ -18,12 +18,12 @@ import numpy as np
 
 from pairfit.sound.bands import BANDS
 from pairfit.sound.crossover import ORDER
+from pairfit.sound.dynamics import SAMPLE_RATE_RANGE
 from pairfit.sound.vectors import both, load, store
 from pairfit.units import PASCAL_DB_SPL
 
 STEP_MS = 0.5
-MAX_SAMPLE_RATE = 192_000
-MAX_STEP_FRAMES = round(MAX_SAMPLE_RATE * STEP_MS / 1000)
+MAX_STEP_FRAMES = round(SAMPLE_RATE_RANGE[1] * STEP_MS / 1000)
 GAIN_STEPS = 2  # between updates of the band gains
 HOLD_STEPS = 25  # the least for which the limiter remembers a peak
 FLUSH_STEPS = 8

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 
 from pairfit.errors import InputError, require_range
 from pairfit.saving import saving
-from pairfit.sound.compressor import SAMPLE_RATE_RANGE, Compressor
-from pairfit.sound.dynamics import ceilings
+from pairfit.sound.compressor import Compressor
+from pairfit.sound.dynamics import SAMPLE_RATE_RANGE, ceilings
 from pairfit.sound.fitting import Fitting
 from pairfit.sound.recordings import FILE_RATE_RANGE, dc_offset, open_recording, system_name
 from pairfit.units import EARS, Array, Signal, to_pascals

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
-from pairfit.errors import InputError, require
+from pairfit.errors import require, require_one_of
 from pairfit.records.trials import Question, Trial
 from pairfit.search.base import Progress
 from pairfit.sound.fitting import Fitting
@@ -47,8 +47,7 @@ class Run(ABC):
 
     @classmethod
     def parse(cls, response: str) -> str:
-        if response not in cls.responses:
-            raise InputError(f"The answer {response!r} is not one of {', '.join(cls.responses)}.")
+        require_one_of("The answer", response, cls.responses)
         return response
 
     @classmethod

@@ -5,7 +5,7 @@ from itertools import cycle, islice
 import numpy as np
 
 from pairfit.arguments import checked
-from pairfit.errors import InputError, require_range
+from pairfit.errors import InputError, require_one_of, require_range
 from pairfit.outcomes.digits import SRT_RANGE_DB, estimated_normal_srt_db
 from pairfit.outcomes.preference import PAIRS
 from pairfit.records.checks.preference import telling_levels_db_spl
@@ -63,8 +63,7 @@ def word_check(
     record: SessionRecord, task: Task, speech: str = WORDS, level_db_spl: float | None = None
 ) -> Check:
     """A list of words that this session has not played, by default where the settings differ."""
-    if task not in WORD_TASKS:
-        raise InputError(f"The word test {task!r} is not one of: {', '.join(WORD_TASKS)}.")
+    require_one_of("The word test", task, WORD_TASKS)
     fittings = _compared(record)
     if level_db_spl is None:
         level_db_spl = word_level_db_spl(record)

@@ -8,13 +8,13 @@ from typing import Literal
 
 import numpy as np
 
+from pairfit.hearing.audiogram import PURE_TONE_MEAN_HZ
 from pairfit.playback.routes import RouteName
 from pairfit.records.record import Plan
 from pairfit.sound.fitting import Fitting
 from pairfit.units import EARS, Ear
 
 Where = Ear | Literal["both", "nothing"]
-AVERAGE_HZ = (500, 1000, 2000, 4000)
 POORER_DB = 15
 """An ear this much poorer may not hear a sound that suits the other."""
 
@@ -46,7 +46,7 @@ def _ears_to_suit(plan: Plan, route: RouteName) -> tuple[Ear, ...]:
 
 
 def _losses_db(plan: Plan) -> dict[Ear, float]:
-    means_db = plan.audiogram.thresholds_db_hl(AVERAGE_HZ).mean(1)
+    means_db = plan.audiogram.thresholds_db_hl(PURE_TONE_MEAN_HZ).mean(1)
     return dict(zip(EARS, means_db.tolist(), strict=True))
 
 

@@ -1,4 +1,4 @@
-"""Keep the search's small matrix products on one thread."""
+"""Keep small matrix products on one thread."""
 
 from collections.abc import Callable
 from functools import cache, wraps
