@@ -95,7 +95,7 @@ def test_a_dead_ear_counts_as_unaided(audiogram):
     [
         ({"ears": ()}, "aided ears"),
         ({"ears": ("both",)}, "aided ears"),
-        ({"coupling": "dome"}, "open, vented, closed"),
+        ({"coupling": "dome"}, "'open' or 'vented' or 'closed'"),
         ({"max_ratio": 0.5}, "greatest ratio"),
         ({"max_gain_db": float("nan")}, "greatest gain"),
         ({"max_output_db_spl": 10}, "greatest output"),

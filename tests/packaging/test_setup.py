@@ -41,7 +41,7 @@ def test_every_import_is_a_declared_dependency():
     known, owners = declared(["opensmile", "neural"]).keys(), packages_distributions()
     undeclared = {
         module
-        for module in modules - {"pairfit", "pairfit_app", "pairfit_assets"}
+        for module in modules - {"pairfit", "pairfit_app", "pairfit_assets", "pairfit_manual"}
         if not known & set(map(canonicalize_name, owners.get(module, [module])))
     }
     assert not undeclared
@@ -69,7 +69,7 @@ def test_each_use_installs_only_what_it_lacks(tmp_path, monkeypatch):
     monkeypatch.setattr("subprocess.call", lambda command, **_: commands.append(command[-1]))
     for use in ("application", "application", "--test", "application", "--test"):
         install(RUN["EXTRAS"][use])
-    installed = [each for each in commands if not each.startswith("import")]
+    installed = [each for each in commands if each != RUN["FIRST_LOADING"]]
     assert installed == [".[opensmile]", ".[opensmile,neural,test]"]
 
 

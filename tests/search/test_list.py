@@ -56,7 +56,7 @@ def test_candidates_beyond_the_aid_are_left_out_not_altered():
     search = answer(start([steep, *PRESETS[3:]], aid=Aid(coupling="closed")), nearest_to(steep), 8)
     assert {fitting for fitting, _ in played(search)} <= set(PRESETS)
     assert search.belief().chances[0] == 0
-    with pytest.raises(InputError, match="Only 1 of the 2 candidates"):
+    with pytest.raises(InputError, match="Only 1 of the 2 settings"):
         start([steep, SUBJECT], aid=Aid())
 
 

@@ -194,7 +194,7 @@ def test_digits_stay_inside_the_aid_whatever_setting_a_script_gives():
 
 
 def test_an_unknown_word_test_is_refused():
-    with pytest.raises(InputError, match="words in quiet, words in babble"):
+    with pytest.raises(InputError, match="'words in quiet' or 'words in babble'"):
         checks.word_check(Session.start(Store(), "C", PLAN).record, "words")
 
 
