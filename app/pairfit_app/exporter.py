@@ -85,8 +85,8 @@ class Exporter:
         def saved(_: None) -> None:
             self._saved, self._correct = path, partial(self._ask_details, record, format_id)
             # The clinician was taken from the last fitting, so a wrong one must be seen.
-            named = f" Clinician: {record.clinician or 'not recorded'}." * kind.shows_names
-            self._say(f"Saved {path} ({programs}).{named}", done=True)
+            named = f" Clinician: {record.clinician or 'not recorded'}."
+            self._say(f"Saved {path} ({programs}).{named if kind.shows_names else ''}", done=True)
             self.change_details.setVisible(kind.shows_names)
 
         self._say(f"Writing {path.name}…")

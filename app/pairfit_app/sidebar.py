@@ -98,7 +98,7 @@ class Sidebar(QFrame):
     def _mark_steps(self, view: View) -> None:
         for step, is_done in zip_longest(STEPS, steps_done(view), fillvalue=False):
             widget = self.steps.button(step)
-            name = f"Step {step + 1}: {STEP_NAMES[step]}{', done' * is_done}"
+            name = f"Step {step + 1}: {STEP_NAMES[step]}{', done' if is_done else ''}"
             if name != widget.accessibleName():
                 widget.setAccessibleName(name)
                 widget.setIcon(self._badge(step + 1, is_done))

@@ -17,7 +17,7 @@ from pairfit import Audiogram, Fitting
 from pairfit.errors import InputError
 from pairfit.playback.calibration import Calibration
 from pairfit.records.record import Plan
-from pairfit.records.safekeeping.transfer import back_up, restore
+from pairfit.records.safekeeping.transfer import back_up
 from pairfit.search.plan import SearchPlan
 from pairfit.session import checks
 from pairfit.sound.scene import Scene
@@ -137,7 +137,7 @@ class Visit(RuleBasedStateMachine):
 
     @rule()
     def restore(self):
-        self.rig.controller.add_records(lambda store: restore(store, self.backup))
+        self.rig.controller.change_records(lambda clinic: clinic.restore(self.backup))
         self.compare()
 
     @invariant()

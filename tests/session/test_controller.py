@@ -12,7 +12,7 @@ from pairfit.records.advice.sentences import cautions
 from pairfit.records.exports import export, read_json
 from pairfit.records.store import Client
 from pairfit.session import checks
-from pairfit.session.headroom import headroom_warning
+from pairfit.session.planning.headroom import headroom_warning
 from pairfit.sound.fitting import UNAIDED
 from pairfit.sound.scene import Scene
 from tests.session.rig import AIDS, PLAN, Rig, learned_session, plan

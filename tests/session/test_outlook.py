@@ -9,8 +9,8 @@ from pairfit.playback.calibration import Calibration
 from pairfit.protocols import PUBLISHED, QUICK, Condition, Protocol, departures
 from pairfit.records.booth import Needs
 from pairfit.records.plan import Plan
-from pairfit.session.duration import Summary
-from pairfit.session.outlook import outlook, widest_difference_db
+from pairfit.session.planning.duration import Summary
+from pairfit.session.planning.outlook import outlook, widest_difference_db
 from tests.session.rig import AIDS, PLAN, Rig, plan
 
 

@@ -63,7 +63,7 @@ class DeviceCard(Panel):
         highlight(self.refresh, is_idle and is_missing and not is_chosen)
         self.status.setText(self._status(connection))
         is_hands_free = connection.status == "connected" and connection.stream.hands_free
-        self.caution.say(connection.notice or HANDS_FREE * is_hands_free)
+        self.caution.say(connection.notice or (HANDS_FREE if is_hands_free else ""))
         for option in self.routes.values():
             option.setEnabled(connection.status == "connected")
         self.routes[connection.route].setChecked(True)

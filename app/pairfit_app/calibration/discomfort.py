@@ -76,9 +76,8 @@ class DiscomfortDialog(Dialog):
             if ear in plan.aided_ears:
                 rows[ear.title()] = [f"{ceiling_db_spl[at]:.0f} dB SPL", _source(plan, ear)]
         self._results.fill(rows)
-        self._state.setText(
-            "The press of Too loud holds until each aided ear is measured." * bool(record.too_loud)
-        )
+        holds = "The press of Too loud holds until each aided ear is measured."
+        self._state.setText(holds if record.too_loud else "")
 
 
 def _source(plan: Plan, ear: Ear) -> str:

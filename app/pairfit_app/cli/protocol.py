@@ -92,9 +92,13 @@ def _records(create: bool) -> "Store":
 
 def _describe(protocol: "Protocol", is_usual: bool) -> None:
     from pairfit.protocols.recordings import fingerprint
-    from pairfit.session.duration import Summary
+    from pairfit.session.planning.duration import Summary
 
-    marks = ["locked"] * protocol.locked + ["for new clients"] * is_usual
+    marks = [
+        mark
+        for mark, holds in (("locked", protocol.locked), ("for new clients", is_usual))
+        if holds
+    ]
     typer.echo(f"{protocol.name} ({', '.join([*marks, f'fingerprint {fingerprint(protocol)}'])})")
     for line in filter(None, (protocol.description, str(Summary.of(protocol)))):
         typer.echo(f"  {line}")

@@ -156,7 +156,7 @@ def _study(
     from pairfit.outcomes.study_statistics import POWER
     from pairfit.records.study.summary import summarise
     from pairfit.records.study_files import require_room, write_study
-    from pairfit.session.duration import typical_s
+    from pairfit.session.planning.duration import typical_s
     from pairfit.session.simulated_study import simulated_participants, sizing_table
 
     if folder:
@@ -187,7 +187,7 @@ def _many(plan: "Plan", listeners: int, plot: Path | None, replace: bool) -> Non
 
     from pairfit.search.regret_plot import mean_and_error, save_regret_plot
     from pairfit.search.simulation import simulate_listeners
-    from pairfit.session.headroom import within_limits
+    from pairfit.session.planning.headroom import within_limits
 
     results = simulate_listeners(plan.prescribed, within_limits(plan, None).search, listeners)
     runs = list(with_progress(results, listeners, "Simulating listeners"))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pairfit.errors import InputError
 from pairfit.search.plan import LEVEL_RANGE_DB_SPL
-from pairfit.session.headroom import headroom_warning
+from pairfit.session.planning.headroom import headroom_warning
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import Message, button, column, label, number, row

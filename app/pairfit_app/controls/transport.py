@@ -48,7 +48,7 @@ class Transport(Panel):
         running, done = mine and state.phase == "asking", answers >= expected
         left = f"{minutes(view.seconds_left).capitalize()} left" if mine else "Not finished"
         self.time_left.setText("Finished" if done and not running else "" if done else left)
-        unit = " pairs" * searching
+        unit = " pairs" if searching else ""
         count = f"{answers}{unit} done" if done else f"{answers} of {expected}{unit}"
         stage = "practising" if state.is_practice_pair else STAGES.get(state.phase)
         self.status.setText(f"{count}, {stage}" if mine and stage and not done else count)

@@ -77,7 +77,7 @@ class BoothDialog(Dialog):
         script = SCRIPTS.get(self.language.currentData())
         is_missing = script is not None and not QFontDatabase.families(script)
         missing = "This computer has no font for that language. Install one, such as Noto Sans CJK."
-        self.message.say(missing * is_missing, "warning")
+        self.message.say(missing if is_missing else "", "warning")
 
     def _reword(self) -> None:
         language = self.language.currentData()

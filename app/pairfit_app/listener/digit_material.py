@@ -76,7 +76,8 @@ class DigitMaterial(Panel):
             self.about.setText(text)
 
     def _show_note(self) -> None:
-        self._note.setText("estimate" * (self.speech == DIGITS and self.normal_srt_db is None))
+        is_estimate = self.speech == DIGITS and self.normal_srt_db is None
+        self._note.setText("estimate" if is_estimate else "")
 
 
 def remember_material(controller: Controller, speech: str, normal_srt_db: float | None) -> None:

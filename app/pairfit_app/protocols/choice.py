@@ -12,8 +12,8 @@ from pairfit.errors import InputError
 from pairfit.protocols import Protocol
 from pairfit.records.study.roster import NOT_BEGUN
 from pairfit.session.controller import Controller
-from pairfit.session.duration import Summary
-from pairfit.session.outlook import widest_difference_db
+from pairfit.session.planning.duration import Summary
+from pairfit.session.planning.outlook import widest_difference_db
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, choice, column, form, holder, label, row

@@ -11,7 +11,7 @@ from pairfit.protocols.recordings import fingerprint, portable_name
 from pairfit.records.study.roster import Roster
 from pairfit.session.background.studies import stored_roster
 from pairfit.session.controller import Controller
-from pairfit.session.duration import Summary
+from pairfit.session.planning.duration import Summary
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import Table, button, column, confirm, label, named, row
 from pairfit_app.controls.panel import Dialog
@@ -22,7 +22,7 @@ LIST_WIDTH = 230
 
 
 def title_of(protocol: Protocol) -> str:
-    return protocol.name + " (locked)" * protocol.locked
+    return f"{protocol.name} (locked)" if protocol.locked else protocol.name
 
 
 class ProtocolsDialog(Dialog):
@@ -106,7 +106,8 @@ class ProtocolsDialog(Dialog):
         self.table.fit_columns()
         self.table.setCurrentCell(-1, -1)
         has_departures = any(each.departures for each in roster.participants)
-        self.departures.setText("Choose a participant to read their departures." * has_departures)
+        hint = "Choose a participant to read their departures."
+        self.departures.setText(hint if has_departures else "")
 
     def _show_departures(self, at: int) -> None:
         if at in range(len(self._roster.participants)):

@@ -42,9 +42,9 @@ class SceneFields(Fields):
             review=partial(review_folder, self, backend),
         )
         self.noise = SourcePicker("Background", BACKGROUNDS, "A recording…", SOUND_FILES)
-        self.snr = number("Signal-to-noise ratio", *SNR_RANGE_DB, 5, "dB")
+        self.snr = number("Signal-to-noise ratio", *SNR_RANGE_DB, Scene.snr_db, "dB")
         self.question = choice("Question for the listener", QUESTIONS)
-        self.pause = number("Pause after an answer", *PAUSE_RANGE_S, 0.6, "s", 1)
+        self.pause = number("Pause after an answer", *PAUSE_RANGE_S, Plan.pause_s, "s", 1)
         self.pause.setSingleStep(0.1)
         self.low = number("Lowest speech level", *LEVEL_RANGE_DB_SPL, 65, "dB SPL")
         self.high = number("Highest speech level", *LEVEL_RANGE_DB_SPL, 80, "dB SPL")

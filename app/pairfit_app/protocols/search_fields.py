@@ -9,7 +9,7 @@ from pairfit.audibility.floor import MAX_SII_DROP
 from pairfit.errors import InputError
 from pairfit.records.plan import Plan
 from pairfit.search.methods import METHODS, MethodName, SpaceName
-from pairfit.search.plan import SearchPlan
+from pairfit.search.plan import GAIN_REACH_RANGE_DB, PAIRS_RANGE, ROUNDS_RANGE, SearchPlan
 from pairfit.sound.bands import BAND_NAMES
 from pairfit.sound.fitting import Fitting
 from pairfit.tables.cells import parse_number
@@ -49,10 +49,12 @@ class SearchFields(Fields):
         self.load_list = button("Load a &list…", self._load_list)
         self._about, self._aid = label("", "muted"), label("", "muted")
 
-        self.rounds = number("Rounds", 1, 100, 7)
-        self.pairs = number("Pairs between breaks", 1, 1023, 31)
+        self.rounds = number("Rounds", *ROUNDS_RANGE, SearchPlan.trajectories)
+        self.pairs = number("Pairs between breaks", *PAIRS_RANGE, SearchPlan.pairs_per_trajectory)
         self.scales = named(QLineEdit(), "Multiples of the baseline's compression ratio")
-        self.gain_change = number("Largest gain change", 0, 20, 9, "dB")
+        self.gain_change = number(
+            "Largest gain change", *GAIN_REACH_RANGE_DB, SearchPlan.max_gain_change_db, "dB"
+        )
         self.gain_change.setPrefix("± ")
         self.max_ratio = number("Highest compression ratio", 0.9, 40, 0.9, decimals=1)
         self.max_ratio.setSpecialValueText("The aid's own")

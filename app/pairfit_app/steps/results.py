@@ -56,7 +56,7 @@ def _summary(record: SessionRecord) -> _Summary:
         "" if change == NO_CHANGE else change,
         " ".join([evidence(record), *(each.text for each in found if not each.is_warning)]),
         [each for each in found if each.is_warning],
-        both_ears(record, plan.adjusted_from or plan.prescribed, record.recommended),
+        both_ears(record, plan.unadjusted, record.recommended),
         record.is_balance_due,
     )
 

@@ -12,8 +12,8 @@ from pairfit.records.plan import Plan
 from pairfit.records.record import SessionRecord
 from pairfit.records.study.departures import as_condition, changed_choices, planned_departures
 from pairfit.session.controller import Controller
-from pairfit.session.headroom import at_levels_that_fit, within_limits
-from pairfit.session.outlook import Outlook, outlook
+from pairfit.session.planning.headroom import at_levels_that_fit, within_limits
+from pairfit.session.planning.outlook import Outlook, outlook
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, column, highlight, label, row

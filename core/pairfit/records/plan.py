@@ -7,7 +7,7 @@ import numpy as np
 
 from pairfit.arguments import checked
 from pairfit.audibility.floor import MAX_SII_DROP, Floor, no_worse_than_unaided
-from pairfit.errors import InputError, require_name, require_range
+from pairfit.errors import InputError, require_name, require_one_of, require_range
 from pairfit.hearing.aid import Aid
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.levels import MAX_CEILING_DB_SPL
@@ -65,8 +65,7 @@ class Plan:
     def __post_init__(self) -> None:
         require_name("a name for the program", self.program)
         require_range("The pause", self.pause_s, *PAUSE_RANGE_S, "s")
-        if self.question not in (known := get_args(Criterion)):
-            raise InputError(f"The question {self.question!r} is not one of: {', '.join(known)}.")
+        require_one_of("The question", self.question, get_args(Criterion))
         if self.aid is None and self.search.aid and not self.search.floor:
             raise InputError("Give the aid to the plan, which passes it on to its search.")
         aid = self.aid and self.aid.worn_with(self.audiogram)

@@ -21,6 +21,8 @@ from pairfit.units import EARS, Ear
 LEVEL_RANGE_DB_SPL = (30.0, 100.0)
 SCALE_RANGE = (0.25, 10.0)
 MOST_SCALES = 4
+ROUNDS_RANGE, PAIRS_RANGE = (1, 100), (1, 1023)
+GAIN_REACH_RANGE_DB = (0, 20)
 PAPER_SCALES = (1.0, 4.0)
 MOST_CANDIDATES = 100
 TYPICAL_COMPLAINT_PAIRS = 15
@@ -71,9 +73,11 @@ class SearchPlan:
         if (self.method, self.space) not in METHODS:
             raise InputError("MLIRL searches the paper's space only. Use the adaptive search.")
         _require_whole("The seed", self.seed, 0, 2**128)
-        _require_whole("The number of rounds (trajectories)", self.trajectories, 1, 100)
-        _require_whole("The number of pairs in a round", self.pairs_per_trajectory, 1, 1023)
-        require_range("The largest gain change", self.max_gain_change_db, 0, 20, "dB")
+        _require_whole("The number of rounds (trajectories)", self.trajectories, *ROUNDS_RANGE)
+        _require_whole("The number of pairs in a round", self.pairs_per_trajectory, *PAIRS_RANGE)
+        require_range(
+            "The largest gain change", self.max_gain_change_db, *GAIN_REACH_RANGE_DB, "dB"
+        )
         if self.max_ratio is not None:
             require_range("The highest ratio", self.max_ratio, *RATIO_RANGE)
         for band in self.locked_bands:

@@ -68,6 +68,13 @@ class Clinic:
         """How many were added or brought up to date."""
         return sum(transfer.import_session(self._store, record) for record in records)
 
+    def recover(self, in_memory: SessionRecord | None) -> str:
+        """Tells what came of it. No damage has reached the copy of the open session."""
+        note = transfer.mend(self._store)
+        if in_memory:
+            transfer.import_session(self._store, in_memory)
+        return note
+
     def save_client_notes(self, client: Client, notes: str) -> None:
         def write() -> None:
             if stored := self.client(client.code):

@@ -14,16 +14,14 @@ from pairfit.playback.device import Device
 from pairfit.playback.messages import Event
 from pairfit.playback.player import Connect
 from pairfit.playback.routes import RouteName
-from pairfit.protocols.library import outside_study
 from pairfit.protocols.protocol import QUICK
 from pairfit.records import settings
 from pairfit.records.record import Plan, SessionRecord
-from pairfit.records.safekeeping.transfer import back_up, import_session, mend
+from pairfit.records.safekeeping.transfer import back_up
 from pairfit.records.store import Client, Store
 from pairfit.records.trials import Check
 from pairfit.search.levels import ROUNDING_DB
 from pairfit.search.methods import ComplaintName
-from pairfit.search.plan import SearchPlan
 from pairfit.session.background.learner import Learner, learned
 from pairfit.session.background.worker import Worker
 from pairfit.session.clinic import Clinic
@@ -31,8 +29,9 @@ from pairfit.session.device.connection import Connection, Post
 from pairfit.session.device.discomfort import DiscomfortTest
 from pairfit.session.device.level_check import LevelCheck
 from pairfit.session.device.sound_tests import SoundTests
-from pairfit.session.headroom import at_levels_that_fit
 from pairfit.session.listener.setup import ListenerSetup
+from pairfit.session.planning.further import next_program, repeated
+from pairfit.session.planning.headroom import at_levels_that_fit
 from pairfit.session.presenter import Presentation, Presenter
 from pairfit.session.procedure import Session
 from pairfit.session.return_visit import return_plan
@@ -40,7 +39,6 @@ from pairfit.session.steps import is_over
 from pairfit.session.tuning import OVERALL, Tuning
 from pairfit.session.view import View
 from pairfit.sound.fitting import Fitting
-from pairfit.sound.scene import PROGRAMS
 
 T = TypeVar("T")
 
@@ -98,31 +96,29 @@ class Controller:
         return self.session.record if self._open else None
 
     def view(self) -> View:
-        is_damaged, unsaved = self._store.is_damaged, bool(self.clinic.notes)
-        if self._open is None:
-            return View(
-                self.connection.state,
-                is_damaged=is_damaged,
-                has_unsaved_notes=unsaved,
-                listener=self.listener,
-            )
-        state, session = self.presenter.state, self.session
-        return View(
-            self.connection.state,
-            session.record,
-            state,
-            session.progress(state.check),
-            session.progress(),
-            session.seconds_left(state.check, self.listener.has_cues),
-            None if self.connection.purpose == "question" else self.connection.purpose,
-            self.sound_tests.meters,
-            self.learner.trouble,
-            self.discomfort.step,
-            self.connection.recent.pressable_until,
-            is_damaged=is_damaged,
-            has_unsaved_notes=unsaved,
+        connection = self.connection
+        view = View(
+            connection.state,
+            is_damaged=self._store.is_damaged,
+            has_unsaved_notes=bool(self.clinic.notes),
             listener=self.listener,
             protocol_changes=self.clinic.library.changes,
+        )
+        if self._open is None:
+            return view
+        state, session = self.presenter.state, self.session
+        return replace(
+            view,
+            record=session.record,
+            presentation=state,
+            progress=session.progress(state.check),
+            search_progress=session.progress(),
+            seconds_left=session.seconds_left(state.check, self.listener.has_cues),
+            sound_test=None if connection.purpose == "question" else connection.purpose,
+            meters=self.sound_tests.meters,
+            trouble=self.learner.trouble,
+            discomfort=self.discomfort.step,
+            pressable_until=connection.recent.pressable_until,
             client_name=self._client_name,
         )
 
@@ -205,19 +201,12 @@ class Controller:
             self._start_like(record, due)
             return
         taken = {each.plan.program for each in self.session.programs()}
-        name = next((name for name in PROGRAMS if name not in taken), record.plan.program)
-        scene = PROGRAMS.get(name, record.plan.scene)
-        search = record.plan.search
-        if search.complaint:
-            search = SearchPlan(search.method, search.space)
-        plan = outside_study(record.plan)
-        self._start_like(record, replace(plan, program=name, scene=scene, search=search))
+        self._start_like(record, next_program(record.plan, taken))
 
     def follow(self, session_id: str) -> None:
-        """Repeat a session with the adaptive search, which can start from what it found."""
+        """Repeat a stored session."""
         earlier = self._store.load(session_id, trials=False)
-        search = replace(earlier.plan.search, method="adaptive")
-        self._start_like(earlier, replace(outside_study(earlier.plan), search=search))
+        self._start_like(earlier, repeated(earlier.plan))
 
     def left_with(self, session_id: str) -> SessionRecord:
         """A stored session, with its advice brought up to its last answer."""
@@ -228,10 +217,8 @@ class Controller:
         newest = self._store.audiograms(last.client, limit=1)
         tested_on, audiogram = newest[0] if newest else (None, last.plan.audiogram)
         like = last if audiogram == last.plan.audiogram else replace(last, tested_on=tested_on)
-        if (shown := self.record) and (shown.client, shown.plan.audiogram) == (
-            last.client,
-            audiogram,
-        ):
+        shown = self.record
+        if shown and shown.client == last.client and shown.plan.audiogram == audiogram:
             like = replace(shown, aid_model=shown.aid_model or last.aid_model)  # As just typed.
         self._start_like(like, return_plan(last, complaint, aid=aid, audiogram=audiogram))
 
@@ -259,29 +246,19 @@ class Controller:
         self.session.set_final(fitting)
         self.session.update(centred=fitting)
 
-    def add_records(self, add: Callable[[Store], T]) -> T:
-        """Add records from elsewhere, which may extend the open session."""
+    def change_records(self, change: Callable[[Clinic], T]) -> T:
+        """The change may extend, move or delete the open session."""
         self.pause()
         try:
-            return add(self._store)
+            return change(self.clinic)
         finally:
             if self.record and self._store.has_session(self.record.id):
                 self.reopen(self.record.id)
             elif self.record:
                 self.open(None)
 
-    def change_records(self, change: Callable[[Clinic], T]) -> T:
-        """The change may extend, move or delete the open session."""
-        return self.add_records(lambda _: change(self.clinic))
-
     def recover_records(self) -> str:
-        def recover(store: Store) -> str:
-            note = mend(store)
-            if self.record:  # No damage has reached the copy in memory.
-                import_session(store, self.record)
-            return note
-
-        return self.add_records(recover)
+        return self.change_records(lambda clinic: clinic.recover(self.record))
 
     def back_up(self, path: Path, replace: bool) -> None:
         self.pause()
@@ -415,10 +392,10 @@ class Controller:
             self.session.add_press(heard.press(pressed_at))
             if heard.playing.purpose in ("sides", "level check"):
                 self.connection.uncheck()
-            unsaved = " It will be stored once the disk has room." * bool(
-                self._store.unsaved_reports
-            )
-            self.presenter.interrupt(f"{PRESSED} Nothing as loud will play again today.{unsaved}")
+            notice = f"{PRESSED} Nothing as loud will play again today."
+            if self._store.unsaved_reports:
+                notice += " It will be stored once the disk has room."
+            self.presenter.interrupt(notice)
 
     def _stopped(self) -> None:
         self.connection.release()

@@ -9,10 +9,10 @@ from pairfit.outcomes.digits import TRIPLET
 from pairfit.playback.messages import Event, Heard, Lost, Sounding
 from pairfit.records.trials import Criterion, Question
 from pairfit.session.device.connection import Connection
-from pairfit.session.headroom import within_limits
 from pairfit.session.listener.cues import Cue
 from pairfit.session.listener.player import QuestionPlayer
 from pairfit.session.listener.practice import practice_pair
+from pairfit.session.planning.headroom import within_limits
 from pairfit.session.procedure import Session
 
 Phase = Literal["ready", "instructions", "practised", "asking", "paused", "break", "finished"]

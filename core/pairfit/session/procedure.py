@@ -28,8 +28,8 @@ from pairfit.search.base import Progress, Search
 from pairfit.search.belief import Belief, Taste
 from pairfit.search.first_release import had_ended
 from pairfit.search.start import resume_search
-from pairfit.session.duration import trial_s
 from pairfit.session.ear_by_ear import EarByEar
+from pairfit.session.planning.duration import trial_s
 from pairfit.session.sounds import on_route, question_sounds
 from pairfit.session.tuning import with_baseline
 from pairfit.sound.dynamics import SAMPLE_RATE_RANGE

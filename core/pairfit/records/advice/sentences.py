@@ -36,7 +36,7 @@ def headline(record: SessionRecord) -> str:
     if record.by_hand:
         return "Use the setting that was adjusted by hand"
     found = verdict(record)
-    turned_down = ", turned down because it was too loud" * is_turned_down(record)
+    turned_down = ", turned down because it was too loud" if is_turned_down(record) else ""
     if found == KEEP:
         by_hand = ", as adjusted by hand" if record.plan.adjusted_from else ""
         return f"Keep the baseline{by_hand}{turned_down}"

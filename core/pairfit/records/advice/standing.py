@@ -44,7 +44,8 @@ def standing(record: SessionRecord) -> Standing:
     if advice.win_range:
         low, high = advice.win_range
         wins = Wins(expected, min(floor(PAIRS * low), expected), max(ceil(PAIRS * high), expected))
-        odds += f" (likely range {wins.low} to {wins.high})" * (wins.low < wins.high)
+        if wins.low < wins.high:
+            odds += f" (likely range {wins.low} to {wins.high})"
     odds += ", in the ear with the clearer change." if plan.ear_by_ear else "."
     change = difference(record, plan.prescribed, record.personalised)
     unclear = f"Nothing is clearly better than the baseline{'' if belief.done else ' so far'}"

@@ -51,7 +51,7 @@ def _figure(panels: dict[str, Bars], label: str, simulated: bool) -> Figure:
     figure = Figure(figsize=(8, 0.8 + 3 * len(panels)), layout="constrained")
     for at, (title, bars) in enumerate(panels.items(), start=1):
         axes = figure.add_subplot(len(panels), 1, at, ylim=(0, 102), ylabel=label, axisbelow=True)
-        (shown,), font = _as_text([title + " (simulated)" * simulated])
+        (shown,), font = _as_text([f"{title} (simulated)" if simulated else title])
         # A condition's name would run into the legend, so the title goes above that.
         axes.set_title(shown, loc="left", fontsize=11, pad=24 if ":" in title else None, **font)
         axes.spines[["top", "right"]].set_visible(False)

@@ -40,7 +40,7 @@ def describe(role: Role) -> list[str]:
     if role.holds == "ignored":
         return [HOLDS["ignored"]]
     ear = "both ears" if role.ear == "both" else role.ear
-    words = [ear, role.test, "masked" * role.masked, "no response" * role.unheard]
+    words = [ear, role.test, "masked" if role.masked else "", "no response" if role.unheard else ""]
     said = " ".join(filter(None, words)).capitalize()
     level = role.speech_level
     speech = level if isinstance(level, str | None) else f"{level:g} dB SPL"

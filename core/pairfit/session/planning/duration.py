@@ -61,7 +61,7 @@ class Summary:
 def trial_s(kind: type[Run], has_cues: bool) -> float:
     """At the usual pace. A pair of the search takes as long as one of the preference check."""
     cues_s = PAIR_CUES_S if kind is PreferenceRun else WORD_CUES_S
-    return kind.typical_s + cues_s * has_cues
+    return kind.typical_s + cues_s if has_cues else kind.typical_s
 
 
 def typical_s(record: SessionRecord) -> float:

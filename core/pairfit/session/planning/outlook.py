@@ -14,7 +14,7 @@ from pairfit.search.levels import NOTICED_DB, limited_gains_db, playing_levels_d
 from pairfit.search.limits import Limits
 from pairfit.search.spaces import space_of
 from pairfit.search.spaces.settings import gains_db
-from pairfit.session.headroom import at_levels_that_fit, headroom_warning, within_limits
+from pairfit.session.planning.headroom import at_levels_that_fit, headroom_warning, within_limits
 from pairfit.session.procedure import search_of
 
 Remedy = Literal["quick fitting", "louder device", "lower baseline"]
