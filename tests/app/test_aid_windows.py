@@ -100,7 +100,7 @@ def test_adjusting_the_baseline_then_the_result_then_coming_back(app, monkeypatc
     app.check_level()
     app.click(app.setup.start)
     app.answer_all(most=1)
-    app.menu("Listen live")
+    app.menu("Listen and adjust")
     app.click(app.dialog.steppers["Overall gain"].less)
     app.click(app.dialog.save)
     final = app.view.record.recommended

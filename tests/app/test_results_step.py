@@ -17,7 +17,7 @@ def test_a_setting_adjusted_by_hand_reads_the_same_everywhere(app):  # noqa: F81
     app.step(RESULTS)
     results = app.window.results.widget
     results.exporter._say("Saved the report.", done=True)
-    app.menu("Listen live")
+    app.menu("Listen and adjust")
     dialog = app.dialog
     app.click(dialog.steppers["Overall gain"].less)
     heard = [[cell.text() for cell in band.values["right"][:3]] for band in dialog.bands]

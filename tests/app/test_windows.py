@@ -151,7 +151,7 @@ def test_a_number_pad_answers_without_num_lock_and_a_shortcut_is_no_answer(compa
 def test_live_listening_switches_fittings_and_obeys_too_loud(comparing, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     Safeguard(comparing.window)
-    comparing.menu("Listen live")
+    comparing.menu("Listen and adjust")
     dialog = comparing.dialog
     comparing.click(dialog.play)
     for base, fitting in dialog.bases.items():
@@ -331,7 +331,7 @@ def every_screen(app):
         sound.calibration.meter.click,
         sound.calibration.thresholds.click,
         "Records…",
-        "Listen live",
+        "Listen and adjust",
         "Study",
         "Protocols",
     ):

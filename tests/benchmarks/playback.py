@@ -209,7 +209,7 @@ def gaps(app, minutes=10):
     turn = 2 * np.pi * 29_777 / frames  # About 997 Hz, and whole cycles, so that it loops.
     soundfile.write(app.folder / "tone.wav", np.sin(turn * np.arange(frames)) / 2, RATE, "FLOAT")
     app.step(COMPARE)
-    app.menu("Listen live")
+    app.menu("Listen and adjust")
     dialog, progress = app.dialog, app.window.compare.widget.progress.widget
     dialog.source.select(str(app.folder / "tone.wav"))
     redraws = QTimer(interval=100)

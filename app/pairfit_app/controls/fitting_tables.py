@@ -1,25 +1,30 @@
-"""A table with a column for each band, and the choice of ear."""
-
-from collections.abc import Mapping
+"""A baseline as a table, and the choice of ear."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from pairfit.sound.bands import BAND_NAMES
-from pairfit.units import EARS, Array, Ear
+from pairfit.sound.fitting import Fitting
+from pairfit.units import EARS, RIGHT_FIRST, Ear
 from pairfit_app.controls.basics import Table, checked, exclusive, row
 
 
-class BandTable(Table):
-    def __init__(self, name: str, *, short: bool = False) -> None:
+class BaselineTable(Table):
+    def __init__(self) -> None:
         *lower, highest = BAND_NAMES
-        lower = [band.removesuffix(" kHz") if short else band for band in lower]
-        super().__init__(name, [*lower, highest])
+        columns = [*(band.removesuffix(" kHz") for band in lower), highest]
+        super().__init__("The baseline's gains and compression ratios", columns)
+        self.setToolTip("Gain is for soft sounds, below the kneepoint.")
 
-    def show_values(self, rows: Mapping[str, Array], decimals: int) -> None:
-        self.fill(
-            {name: [f"{value:z.{decimals}f}" for value in each] for name, each in rows.items()}
-        )
+    def show_setting(self, fitting: Fitting | None, ears: tuple[Ear, ...] = EARS) -> None:
+        rows: dict[str, list[str]] = {}
+        for ear in (ear for ear in RIGHT_FIRST if ear in ears):
+            gains = ratios = ["–"] * len(BAND_NAMES)
+            if fitting:
+                gains = [f"{gain:z.1f}" for gain in fitting.soft_gains_db[RIGHT_FIRST[ear]]]
+                ratios = [f"{ratio:.1f}" for ratio in fitting.ratios[RIGHT_FIRST[ear]]]
+            rows |= {f"{ear.title()} gain, dB": gains, f"{ear.title()} ratio": ratios}
+        self.fill(rows)
 
 
 class EarSwitch(QWidget):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QMenu, QPushButton, QWidge
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.records.advice.comparison import Comparison
 from pairfit.records.store import MOST_CLIENTS_LISTED, Client, SessionSummary
+from pairfit.search.methods import METHODS
 from pairfit.session.clinic import Clinic, History
 from pairfit.session.controller import Controller
 from pairfit_app.backend import Backend
@@ -16,10 +17,13 @@ from pairfit_app.controls.notes import Notes
 from pairfit_app.controls.panel import Dialog
 from pairfit_app.dialogs.whose import MoveDialog
 
+METHOD_TITLES = {method.name: method.title for method in METHODS.values()}
+
 
 def describe(session: SessionSummary) -> str:
     when = f"{session.started_at:%Y-%m-%d %H:%M}"
-    return f"{when}   {session.program}   {session.pairs} pairs"
+    method = METHOD_TITLES.get(session.method, session.method)
+    return f"{when}   {session.program}   {session.pairs} pairs   {method}"
 
 
 def _corrections(

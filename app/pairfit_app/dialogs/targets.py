@@ -12,7 +12,6 @@ from pairfit.sound.fitting import Fitting
 from pairfit.tables.cells import Rows
 from pairfit.units import EARS
 from pairfit_app.audiogram.layout_memory import LayoutMemory
-from pairfit_app.controls.baseline_table import BaselineTable
 from pairfit_app.controls.basics import (
     Message,
     button,
@@ -23,6 +22,7 @@ from pairfit_app.controls.basics import (
     holder,
     row,
 )
+from pairfit_app.controls.fitting_tables import BaselineTable
 from pairfit_app.controls.panel import FRAME
 from pairfit_app.controls.reflow import scrolling
 from pairfit_app.controls.response_entry import EACH_EAR, ResponseEntry, blank, blank_levels

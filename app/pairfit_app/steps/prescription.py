@@ -23,8 +23,8 @@ from pairfit.sound.fitting import ATTACK_RANGE_MS, RELEASE_RANGE_MS, THRESHOLD_R
 from pairfit.tables.numbers import per_ear
 from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.backend import Backend
-from pairfit_app.controls.baseline_table import BaselineTable
 from pairfit_app.controls.basics import button, captioned, choice, column, label, number, row
+from pairfit_app.controls.fitting_tables import BaselineTable
 from pairfit_app.controls.pickers import ask_file
 from pairfit_app.dialogs.targets import TargetsDialog
 

@@ -10,15 +10,14 @@ from pairfit.records.advice.target_tables import EarView, both_ears
 from pairfit.records.record import SessionRecord
 from pairfit.session.controller import Controller
 from pairfit.session.view import View
-from pairfit.sound.bands import BANDS
+from pairfit.sound.bands import BAND_NAMES, BANDS
 from pairfit.units import Ear
 from pairfit_app.backend import Backend
 from pairfit_app.charts.both_ears import BothEars
 from pairfit_app.charts.session_charts import PolicyChart
 from pairfit_app.charts.staged import Staged
 from pairfit_app.charts.wins_gauge import WinsGauge
-from pairfit_app.controls.basics import button, card, column, highlight, label, named, row
-from pairfit_app.controls.fitting_tables import BandTable
+from pairfit_app.controls.basics import Table, button, card, column, highlight, label, named, row
 from pairfit_app.controls.lazy import Lazy
 from pairfit_app.controls.levels import LevelRange
 from pairfit_app.controls.panel import Panel
@@ -122,7 +121,10 @@ class MethodPane(Panel):
         super().__init__(backend)
         self._drawn: object = None
         self.about, self._bars = label(), label(BARS, "muted")
-        self.policy, self._bands = Staged(PolicyChart), BandTable("What is known of each band")
+        self.policy, self._bands = (
+            Staged(PolicyChart),
+            Table("What is known of each band", BAND_NAMES),
+        )
         self.policy.setMinimumHeight(260)
         self.setLayout(column(card("", self.about, self.policy, self._bars, self._bands, None)))
 
