@@ -303,14 +303,14 @@ def test_records_find_open_and_delete_a_client(learned, monkeypatch):
 
 
 def test_the_plots_draw_their_curves(learned):
-    chart = wait(lambda: learned.window.findChild(ChartView))
+    chart = wait(
+        lambda: learned.window.results.widget.ears.widget.ears["right"].findChild(ChartView)
+    )
     pause(0.05)
     image = chart.grab().toImage()
     pixels = Counter(image.pixel(x, y) for x in range(image.width()) for y in range(image.height()))
-    assert (
-        min(pixels[QColor(each).rgb()] for each in (colours().prescribed, colours().personalised))
-        > 50
-    )
+    assert pixels[QColor(colours().right).rgb()] > 50
+    assert pixels[QColor(colours().left).rgb()] == 0
 
 
 def every_screen(app):

@@ -31,6 +31,8 @@ class Transport(Panel):
         self.check: int | None = None
         self.time_left, self.status = label("", "title", wrap=False), label("", "muted", wrap=False)
         self._bar = named(QProgressBar(textVisible=False), "Progress")
+        for part in (self.status, self._bar):
+            part.setMinimumWidth(24)  # On a small screen, these give way to the buttons.
         self.run = button("", self._run)
         self.undo = button("&Undo last answer", self._undo)
         layout = row(self.time_left, self.status, self._bar, self.undo, self.run, *others)

@@ -31,7 +31,7 @@ from pairfit_app.controls.basics import (
     number,
     row,
 )
-from pairfit_app.controls.lazy import Lazy
+from pairfit_app.controls.lazy import Lazy, take_turn
 from pairfit_app.controls.panel import FRAME, Dialog
 from pairfit_app.controls.reflow import scrolling
 from pairfit_app.controls.response_entry import ResponseEntry, blank_levels
@@ -49,10 +49,14 @@ class GridView(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._title, self.table = label("", "heading"), Table("", HEADER[2:])
-        self.setLayout(column(self._title, self.table))
+        self._title, self._table = label("", "heading"), Lazy(lambda: Table("", HEADER[2:]))
+        self.setLayout(column(self._title, self._table))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
+
+    @property
+    def table(self) -> Table:
+        return self._table.widget
 
     def show_grid(self, grid: Grid | None, changes: Grid | None = None) -> None:
         self.setHidden(grid is None)
@@ -213,8 +217,8 @@ class HandoverDialog(Dialog):
         whose, source, *advice = sheet.heading
         self._heading.setText(f"{whose}. {source}.\n{' '.join(advice)}")
         for kind, view in self.targets.items():
-            view.show_grid(sheet.targets[kind], sheet.changes)
-        self.changes.show_grid(sheet.changes)
+            take_turn(self, partial(view.show_grid, sheet.targets[kind], sheet.changes))
+        take_turn(self, partial(self.changes.show_grid, sheet.changes))
         self._flags.say("\n".join(sheet.flags), "warning")
 
     def _copy(self) -> None:

@@ -32,13 +32,14 @@ from pairfit_app.controls.basics import (
     number,
     row,
 )
+from pairfit_app.controls.lazy import take_turn
 from pairfit_app.controls.panel import Dialog
 from pairfit_app.controls.pickers import SOUND_FILES, SourcePicker
 from pairfit_app.controls.reflow import scrolling
 
 OWN_SCENE = "This program's sound"
 VALUES = ("Soft", "Average", "Loud", "Ratio")
-BAND_TITLES = [f"{tone.title()}, {BAND_NAMES[at]}" for tone, bands in TONES.items() for at in bands]
+BAND_TITLES = [f"{tone.title()}\n{BAND_NAMES[at]}" for tone, bands in TONES.items() for at in bands]
 
 
 def _cell(text: str = "", style: str = "") -> QLabel:
@@ -65,7 +66,7 @@ class _Band:
     def __init__(self, name: str, gain: partial[None], loud: partial[None]) -> None:
         self.gain = _Stepper(f"gain at {name}", gain)
         self.loud = _Stepper(f"loud sounds at {name}", loud)
-        self.values = {ear: [_cell() for _ in VALUES] for ear in RIGHT_FIRST}
+        self.values = {ear: [_cell("", ear) for _ in VALUES] for ear in RIGHT_FIRST}
         self.meters = (
             named(QProgressBar(textVisible=False, minimum=20, maximum=100), f"Level at {name}"),
             named(QProgressBar(textVisible=False, minimum=-20, maximum=60), f"Gain at {name}"),
@@ -126,16 +127,16 @@ class LiveDialog(Dialog):
         quick = (column(_cell(name, "muted"), each) for name, each in self.steppers.items())
         body = column(
             card("", row(*self.bases, self.adjusted, None, *self.ears.values()), row(*quick)),
-            card("", self._band_grid()),
             None,
         )
+        take_turn(self, lambda: body.insertWidget(1, card("", self._band_grid())))
         close = button("Close", self.reject)
         self.lay_out(
             top,
             scrolling(body),
             buttons=row(self._state, self._limiter, None, self.undo, self.save, close),
         )
-        self.resize(1000, 480)
+        self.resize(920, 480)
         backend.changed.connect(self._show)
         self.finished.connect(backend.stop)
         self._show_tuning()

@@ -87,7 +87,7 @@ class CheckStep(Panel):
         self.noise_level = number("Level of the noise", *checks.LEVEL_RANGE_DB_SPL, 65, "dB SPL")
         self.digits = DigitMaterial(backend)
         self._track = Staged(lambda: TrackChart(TRIPLETS))
-        self._track.setMinimumHeight(130)
+        self._track.setMinimumHeight(120)
 
         sides = column(self._preference_card(), Beside(self._words_card(), self._digits_card()))
         sides.setStretch(1, 1)

@@ -95,10 +95,12 @@ class ResultsStep(Panel):
         self.report = button("Save PDF &report…", partial(self.exporter.export, "pdf"))
         self.handout = button("Save client's &handout…", partial(self.exporter.export, "handout"))
         self.balance = QPushButton("Check the &balance…")
+        self.balance.hide()
         adjust = button("&Listen and adjust…", self.listen.emit)
         self._outputs = self.export, self.sheet, self.report, self.handout
-        actions = row(adjust, self.balance, None, *self._outputs)
-        reasons = Beside(column(self.change, self.evidence, None), self.cautions)
+        actions = row(adjust, None, *self._outputs)
+        words = column(self.change, self.evidence, row(self.balance, None), None)
+        reasons = Beside(words, self.cautions)
         advice = card("", self.headline, reasons)
         layout = column(advice, self.tabs, self.exporter.outcome, actions)
         layout.setStretch(1, 1)
@@ -139,10 +141,10 @@ class ResultsStep(Panel):
         self._lead_on()
 
     def _remedy(self, name: qualifiers.Remedy | None) -> Remedy | None:
+        """The balance has a button of its own, which stays once it has been checked."""
         remedies: dict[qualifiers.Remedy | None, Remedy] = {
             "check": ("Run the check", partial(self.step_wanted.emit, CHECK)),
             "discomfort": ("Measure discomfort…", self._measure_discomfort),
-            "balance": ("Check the balance…", self.balance.click),
             "adjust": ("Listen and adjust…", self.listen.emit),
         }
         if not self._is_calibrated:
