@@ -59,14 +59,18 @@ def open_application(
         typer.echo(f"pairfit {VERSION}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        gc.disable()  # It would take a tenth of the start. The window's `Collector` takes over.
-        try:
-            # First, because PySide reads the source of every module that is loaded after it.
-            import pairfit.session.controller  # noqa: F401
-            from pairfit_app.application import run
-        except ImportError as error:
-            raise PairfitError(f"A library that the windows need is missing: {error}") from error
-        raise typer.Exit(run(dark, rehearse))
+        raise typer.Exit(load_application()(dark, rehearse))
+
+
+def load_application() -> Callable[[bool | None, bool], int]:
+    gc.disable()  # It would take a tenth of the start. The window's `Collector` takes over.
+    try:
+        # First, because PySide reads the source of every module that is loaded after it.
+        import pairfit.session.controller  # noqa: F401
+        from pairfit_app.application import run
+    except ImportError as error:
+        raise PairfitError(f"A library that the windows need is missing: {error}") from error
+    return run
 
 
 def main() -> None:
