@@ -55,7 +55,8 @@ class StudyDialog(Dialog):
     def _summarise(self, folder: Path | None = None, replace: bool = False) -> None:
         ids = [self._listed[index.row()] for index in self.sessions.selectedIndexes()]
         self.message.say("Working…")
-        job = self.backend.worker.submit(study_of, self._path, ids, folder, replace)
+        width_px = round(FIGURE_WIDTH * self.devicePixelRatioF())
+        job = self.backend.worker.submit(study_of, self._path, ids, width_px, folder, replace)
         self.when_done(job, lambda found: self._show(*found, folder))
 
     def _save(self) -> None:
@@ -101,8 +102,5 @@ def _table(study: Study) -> Table:
 def _picture(name: str, png: bytes, scale: float) -> QLabel:
     pixmap = QPixmap()
     pixmap.loadFromData(png)
-    pixmap = pixmap.scaledToWidth(
-        round(FIGURE_WIDTH * scale), Qt.TransformationMode.SmoothTransformation
-    )
     pixmap.setDevicePixelRatio(scale)
     return named(QLabel(pixmap=pixmap, alignment=Qt.AlignmentFlag.AlignCenter), name)

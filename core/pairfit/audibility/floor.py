@@ -106,6 +106,7 @@ def _least_siis(floor: Floor, baseline: Fitting) -> Array:
     return np.asarray(np.minimum(_wanted_siis(floor, baseline), of_baseline - _ROUNDING))
 
 
+@lru_cache(maxsize=2)  # Each copy of a plan asks, of its baseline and of no aid.
 def _siis_of(audiogram: Audiogram, fitting: Fitting) -> Array:
     return _siis(audiogram, *_tables(fitting), fitting)
 

@@ -16,6 +16,8 @@ from pairfit.records.trials import TASK_NAMES
 MOST_BARS = 30
 """With more clients than this, each series is drawn as its spread instead."""
 LONGEST_LABEL = 20
+WIDTH_INCHES = 8
+PRINT_DPI = 200
 
 _SERIES = (
     ("Personalised", COLOURS["personalised"], ""),
@@ -25,6 +27,26 @@ _SERIES = (
 
 
 def figure_files(study: Study) -> dict[str, bytes]:
+    return {
+        f"{name}.{suffix}": _saved(figure, suffix, PRINT_DPI)
+        for name, figure in _figures(study).items()
+        for suffix in ("png", "pdf")
+    }
+
+
+def pictures(study: Study, width_px: int) -> list[bytes]:
+    """The figures as PNG, for a screen."""
+    return [_saved(figure, "png", width_px / WIDTH_INCHES) for figure in _figures(study).values()]
+
+
+def _saved(figure: Figure, suffix: str, dpi: float) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=suffix, dpi=dpi)
+    figure.set_layout_engine("none")  # The layout is the slow part, and stays the same.
+    return file.getvalue()
+
+
+def _figures(study: Study) -> dict[str, Figure]:
     parts = {f": {name}": part for name, part in study.conditions.items()} or {"": study}
     panels = {
         "figure-6": {
@@ -36,19 +58,12 @@ def figure_files(study: Study) -> dict[str, bytes]:
             for of, part in parts.items()
         },
     }
-    files = {}
-    for (name, bars), label in zip(panels.items(), ("Pairs, %", "Words right, %"), strict=True):
-        figure = _figure(bars, label, study.simulated)
-        for suffix in ("png", "pdf"):
-            file = io.BytesIO()
-            figure.savefig(file, format=suffix, dpi=200)
-            files[f"{name}.{suffix}"] = file.getvalue()
-            figure.set_layout_engine("none")  # The layout is the slow part, and stays the same.
-    return files
+    labelled = zip(panels.items(), ("Pairs, %", "Words right, %"), strict=True)
+    return {name: _figure(bars, label, study.simulated) for (name, bars), label in labelled}
 
 
 def _figure(panels: dict[str, Bars], label: str, simulated: bool) -> Figure:
-    figure = Figure(figsize=(8, 0.8 + 3 * len(panels)), layout="constrained")
+    figure = Figure(figsize=(WIDTH_INCHES, 0.8 + 3 * len(panels)), layout="constrained")
     for at, (title, bars) in enumerate(panels.items(), start=1):
         axes = figure.add_subplot(len(panels), 1, at, ylim=(0, 102), ylabel=label, axisbelow=True)
         (shown,), font = _as_text([f"{title} (simulated)" if simulated else title])

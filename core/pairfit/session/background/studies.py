@@ -13,10 +13,10 @@ from pairfit.session.background.learner import learned
 
 
 def study_of(
-    store_path: Path, session_ids: list[str], folder: Path | None = None, replace: bool = False
+    store_path: Path, session_ids: list[str], width_px: int, folder: Path | None, replace: bool
 ) -> tuple[Study, list[bytes], str]:
     """The summary, its PNG figures and any note of damage. With a folder, also write its files."""
-    from pairfit.records.study.figures import figure_files  # Only the worker loads matplotlib.
+    from pairfit.records.study.figures import pictures  # Only the worker loads matplotlib.
 
     with Store(store_path, create=False) as store:
         records = [learned(record) for record in store.load_readable(session_ids)]
@@ -24,8 +24,7 @@ def study_of(
     if note and not records:
         raise InputError(note)
     study = write_study(records, folder, replace=replace) if folder else summarise(records)
-    figures = [data for name, data in figure_files(study).items() if name.endswith(".png")]
-    return study, figures, note
+    return study, pictures(study, width_px), note
 
 
 def stored_roster(store_path: Path | None, protocol: str) -> Roster:
