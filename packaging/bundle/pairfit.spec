@@ -32,7 +32,7 @@ LEFT_OUT = [
 UNUSED_FILES = re.compile(
     r"Qt6?(Quick|Qml|Pdf|Network|VirtualKeyboard|EglF)|opengl32sw|-asio\.dll"
     r"|PySide6/(Qt/)?translations|mpl-data/(sample_data|images)"
-    r"|sklearn/datasets/|\.(pyx|pxd|pxi|tp)$|pyqtgraph/icons/peegee"
+    r"|sklearn/datasets/|\.(pyx|pxd|pxi|tp)$"
     r"|plugins/(egldevice|generic|imageformats|iconengines|platformthemes/libqgtk)"
     r"|plugins/.*(virtualkeyboard|eglfs|linuxfb|minimal|vkkhr|vnc)"
 )

@@ -303,10 +303,8 @@ def test_records_find_open_and_delete_a_client(learned, monkeypatch):
 
 
 def test_the_plots_draw_their_curves(learned):
-    chart = wait(
-        lambda: learned.window.results.widget.ears.widget.ears["right"].findChild(ChartView)
-    )
-    pause(0.05)
+    chart = learned.window.results.widget.ears.widget.ears["right"].findChild(ChartView)
+    wait(lambda: chart.chart and chart.isVisible())
     image = chart.grab().toImage()
     pixels = Counter(image.pixel(x, y) for x in range(image.width()) for y in range(image.height()))
     assert pixels[QColor(colours().right).rgb()] > 50

@@ -72,7 +72,7 @@ def test_it_carries_the_licences_and_nothing_of_opensmile():
     }
     assert {"pairfit/LICENSE", "pairfit/SOURCES.md", "Qt/LGPL-3.0.txt"} <= notices
     parts = {name.partition("/")[0].lower() for name in notices}
-    assert {"python", "numpy", "llvmlite", "soxr", "pyqtgraph", "typst"} <= parts
+    assert {"python", "numpy", "llvmlite", "soxr", "typst"} <= parts
     assert not parts & {"opensmile", "audeer", "torch", "transformers"}
     names = [path.name.lower() for path in contents.rglob("*")]
     assert not [

@@ -1,4 +1,4 @@
-"""An audiogram in the clinic's symbols. Painted directly: pyqtgraph is slow to import."""
+"""An audiogram in the clinic's symbols."""
 
 from collections.abc import Sequence
 from math import log2

@@ -11,7 +11,6 @@ from pairfit.records.advice.target_tables import EarView
 from pairfit.sound.speech_gain import BAND_FREQUENCIES_HZ
 from pairfit.units import RIGHT_FIRST, Ear
 from pairfit_app.charts.plots import ChartView, key_text
-from pairfit_app.charts.staged import Staged
 from pairfit_app.charts.symbols import colour_of
 from pairfit_app.controls.basics import Table, card, column, label, row
 from pairfit_app.controls.reflow import Beside
@@ -33,7 +32,7 @@ class EarCard(QWidget):
         self._ear = ear
         title = label(f"{ear.title()} ear", "title", wrap=False)
         title.setStyleSheet(f"color: {colour_of(ear)}")
-        self._key, self._chart = QLabel(), Staged(ChartView)
+        self._key, self._chart = QLabel(), ChartView()
         self._chart.setMinimumHeight(140)
         self.table = Table(f"Gains and compression ratios, {ear} ear", COLUMNS)
         self.table.horizontalHeader().setFixedHeight(2 * self.fontMetrics().height() + 10)
@@ -53,7 +52,7 @@ class EarCard(QWidget):
         names = {"baseline": "Baseline", self._ear: name}
         self._key.setText(key_text({role: names[role] for role in view.gains_db}))
         chart = gain_chart(view.gains_db, RIGHT_FIRST[self._ear])
-        self._chart.draw(lambda plot: plot.show_chart(chart))
+        self._chart.show_chart(chart)
         self.table.fill(view.rows, view.noticed)
         heading_height = self.table.horizontalHeader().height()
         self.table.setFixedHeight(heading_height + Table.ROW_HEIGHT * len(view.rows) + 2)

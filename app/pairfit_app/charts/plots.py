@@ -1,18 +1,22 @@
-"""Still pyqtgraph plots in the theme's colours."""
+"""Any `Chart`, in the theme's colours. A plotting library would take a quarter second to load."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QPolygonF
-from PySide6.QtWidgets import QGraphicsPolygonItem
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from pairfit.charts.chart import DASHES, Chart, role_name
+from pairfit.charts.chart import DASHES, Chart, Series, role_name
 from pairfit_app.charts.symbols import colour_of, outline
 from pairfit_app.controls.theme import colours
 
+GAP = 5
+LINE_WIDTH = 2
+MARK_RADIUS = 8
+AREA_OPACITY = 0.15
+GRID_OPACITY = 0.55
+_CENTRED = Qt.AlignmentFlag.AlignCenter
+_BESIDE_AXIS = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _KEYS = {"unaided": "·····", "prescribed": "– – –", "baseline": "– – –", "discomfort": "–·–·"}
 
 
@@ -29,99 +33,105 @@ def key_text(names: Mapping[str, str]) -> str:
     return " &nbsp;&nbsp; ".join(entries)
 
 
-class Plot(pg.PlotWidget):  # type: ignore[misc]
-    """Make its curves once and update their data: recreated items leak."""
-
-    def __init__(self, name: str, x_label: str = "", y_label: str = "") -> None:
-        super().__init__(background=colours().card, enableMenu=False)
-        self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setAntialiasing(True)
-        self.setMouseEnabled(x=False, y=False)
-        self.hideButtons()
-        self.showGrid(x=True, y=True, alpha=0.5)
-        for side, text in (("bottom", x_label), ("left", y_label)):
-            axis = self.getAxis(side)
-            axis.setPen(colours().line)
-            axis.setTextPen(colours().muted)
-            axis.setStyle(maxTickLevel=0)
-            axis.enableAutoSIPrefix(False)
-            axis.setZValue(-1000)
-            if text:
-                axis.setLabel(text, color=colours().muted)
-
-    def sizeHint(self) -> QSize:
-        return QSize(240, 160)
-
-    def set_ticks(self, side: str, ticks: Mapping[float, str]) -> None:
-        self.getAxis(side).setTicks([list(ticks.items())])
-
-    def curve(
-        self, colour: str, symbol: str | None = None, style: Qt.PenStyle = Qt.PenStyle.SolidLine
-    ) -> Any:
-        """An empty curve; give it points with `setData(x, y)`."""
-        return self.plot(
-            pen=pg.mkPen(colour, width=2, style=style),
-            symbol=symbol,
-            symbolSize=8,
-            symbolPen=colour,
-            symbolBrush=colour,
-            antialias=True,
-        )
-
-
-class ChartView(Plot):
-    """Draws any `Chart`, in shares of the plot."""
+class ChartView(QWidget):
+    """Blank until it is given a chart."""
 
     def __init__(self) -> None:
-        super().__init__("")
-        self.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.02)
-        self._curves: dict[str, pg.PlotDataItem] = {}
-        self._areas: dict[str, QGraphicsPolygonItem] = {}
-        self._marks = pg.ScatterPlotItem(size=16, antialias=True)
-        self._marks.setZValue(1)
-        self.addItem(self._marks)
-        self.getAxis("top").setPen(None)
-        self.getAxis("top").setTextPen(colours().text)
-        self.getAxis("top").setGrid(False)
+        super().__init__()
+        self.chart: Chart | None = None
+        self._plot = QRectF()
+        self.setMinimumHeight(170)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def sizeHint(self) -> QSize:
+        return QSize(240, 170)
 
     def show_chart(self, chart: Chart) -> None:
+        self.chart = chart
         self.setAccessibleName(chart.title)
-        self.setLabel("bottom", chart.x.label, color=colours().muted)
-        self.setLabel("left", chart.y.label, color=colours().muted)
-        self.showAxis("top", len(chart.panels) > 1)
-        self.set_ticks("top", dict(chart.panel_titles))
-        self.set_ticks("bottom", dict(chart.x_ticks))
-        self.set_ticks("left", dict(chart.y_ticks))
-        self._show_lines(chart)
-        self._show_areas(chart)
-        self._marks.clear()
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.chart:
+            self._plot = self._inside_the_axes(self.chart)
+            with QPainter(self) as painter:
+                painter.fillRect(self.rect(), colours().card)
+                self._paint_words(painter, self.chart)
+                self._paint_plot(painter, self.chart)
+
+    def _at(self, across: float, up: float) -> QPointF:
+        """From shares of the plot."""
+        plot = self._plot
+        return QPointF(plot.left() + across * plot.width(), plot.bottom() - up * plot.height())
+
+    def _inside_the_axes(self, chart: Chart) -> QRectF:
+        width_of, line = self.fontMetrics().horizontalAdvance, self.fontMetrics().height()
+        left = max(map(width_of, chart.y.ticks.values()), default=0) + 2 * GAP
+        left += line + GAP if chart.y.label else 0
+        top = line + GAP if any(chart.panels) else line / 2
+        bottom = 2 * line + GAP if chart.x.label else line / 2
+        return QRectF(self.rect()).adjusted(left, top, -line / 2 - GAP, -bottom)
+
+    def _paint_words(self, painter: QPainter, chart: Chart) -> None:
+        plot, line = self._plot, self.fontMetrics().height()
+        painter.setPen(colours().text)
+        self._paint_along(painter, chart.panel_titles, 0)
+        painter.setPen(colours().muted)
+        self._paint_along(painter, chart.x_ticks, plot.bottom() + GAP / 2)
+        self._paint_along(painter, [(0.5, chart.x.label)], self.height() - line)
+        last_y = -float(line)
+        for share, text in sorted(chart.y_ticks):
+            if abs((y := self._at(0, share).y()) - last_y) >= self.fontMetrics().ascent():
+                painter.drawText(
+                    QRectF(0, y - line / 2, plot.left() - GAP, line), _BESIDE_AXIS, text
+                )
+                last_y = y
+        painter.save()
+        painter.translate(0, self.height())
+        painter.rotate(-90)
+        painter.drawText(QRectF(0, 0, self.height(), line), _CENTRED, chart.y.label)
+        painter.restore()
+
+    def _paint_along(self, painter: QPainter, texts: list[tuple[float, str]], top: float) -> None:
+        """A text that would run into the one before it is left out."""
+        metrics, last = self.fontMetrics(), QRectF()
+        for share, text in texts:
+            width = metrics.horizontalAdvance(text) + GAP
+            box = QRectF(self._at(share, 0).x() - width / 2, top, width, metrics.height())
+            if not box.intersects(last):
+                painter.drawText(last := box, _CENTRED, text)
+
+    def _paint_plot(self, painter: QPainter, chart: Chart) -> None:
+        def points(series: Series) -> list[QPointF]:
+            return [self._at(*at) for at in chart.place(series.x, series.y, series.panel).tolist()]
+
+        painter.setPen(colours().line)
+        painter.setOpacity(GRID_OPACITY)
+        painter.drawLines([QLineF(self._at(x, 0), self._at(x, 1)) for x, _ in chart.x_ticks])
+        painter.drawLines([QLineF(self._at(0, y), self._at(1, y)) for y, _ in chart.y_ticks])
+        painter.setOpacity(1)
+        painter.drawPolyline([self._at(0, 1), self._at(0, 0), self._at(1, 0)])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for series in chart.areas:
+            shade = QColor(colour_of(series.role))
+            shade.setAlphaF(AREA_OPACITY)
+            painter.setBrush(shade)
+            painter.drawPolygon(points(series))
+        # The first line is on top, so the baseline's dashes show where another is alike.
+        for series in reversed(chart.lines):
+            painter.setPen(_pen_of(series.role))
+            painter.drawPolyline(points(series))
+        painter.setPen(colours().text)
         for symbol, x, y in chart.marks:
-            pen, brush = colours().text, colour_of(symbol.role)
-            shape = outline(symbol, 0.5)
-            self._marks.addPoints(pos=chart.place(x, y), symbol=shape, pen=pen, brush=brush)
+            painter.setBrush(QColor(colour_of(symbol.role)))
+            centre = self._at(*chart.place(x, y)[0])
+            painter.drawPath(outline(symbol, MARK_RADIUS).translated(centre))
 
-    def _show_lines(self, chart: Chart) -> None:
-        """Each role is one curve, broken between its lines."""
-        points = {role: np.empty((0, 2)) for role in self._curves}
-        for role, x, y, panel in chart.lines:
-            earlier = points.get(role, np.empty((0, 2)))
-            points[role] = np.vstack([earlier, chart.place(x, y, panel), [np.nan, np.nan]])
-        for role in reversed(points):
-            if role not in self._curves:
-                pen = pg.mkPen(colour_of(role), width=2, dash=DASHES.get(role))
-                pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-                self._curves[role] = self.plot(pen=pen, antialias=True)
-            self._curves[role].setData(*points[role].T, connect="finite")
 
-    def _show_areas(self, chart: Chart) -> None:
-        for item in self._areas.values():
-            item.setPolygon(QPolygonF())
-        for role, x, y, panel in chart.areas:
-            if role not in self._areas:
-                self._areas[role] = item = QGraphicsPolygonItem()
-                item.setPen(pg.mkPen(None))
-                item.setBrush(QColor(colour_of(role)))
-                item.setOpacity(0.15)
-                self.addItem(item)
-            self._areas[role].setPolygon([QPointF(*at) for at in chart.place(x, y, panel)])
+def _pen_of(role: str) -> QPen:
+    pen = QPen(QColor(colour_of(role)), LINE_WIDTH)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    if role in DASHES:
+        pen.setDashPattern(DASHES[role])
+    return pen

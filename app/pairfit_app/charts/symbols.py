@@ -1,4 +1,4 @@
-"""A chart's roles and symbols, for Qt. It needs no pyqtgraph, which is slow to import."""
+"""A chart's roles and symbols, for Qt."""
 
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainterPath

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
-from pairfit.outcomes.digits import TRIPLETS
 from pairfit.records.advice.sentences import check_result
 from pairfit.records.checks import RUNS
 from pairfit.records.checks.words import word_level_db_spl
@@ -21,8 +20,8 @@ from pairfit.session.view import View
 from pairfit.sound.fitting import UNAIDED
 from pairfit.sound.scene import WORDS
 from pairfit_app.backend import Backend
-from pairfit_app.charts.session_charts import TrackChart
-from pairfit_app.charts.staged import Staged
+from pairfit_app.charts.plots import ChartView
+from pairfit_app.charts.session_charts import track_chart
 from pairfit_app.controls.basics import (
     Message,
     button,
@@ -86,7 +85,7 @@ class CheckStep(Panel):
         )
         self.noise_level = number("Level of the noise", *checks.LEVEL_RANGE_DB_SPL, 65, "dB SPL")
         self.digits = DigitMaterial(backend)
-        self._track = Staged(lambda: TrackChart(TRIPLETS))
+        self._track = ChartView()
         self._track.setMinimumHeight(120)
 
         sides = column(self._preference_card(), Beside(self._words_card(), self._digits_card()))
@@ -171,7 +170,7 @@ class CheckStep(Panel):
         self._track.setVisible(test is not None)
         if test:
             srt_db = test.srt_db if test.done else None
-            self._track.draw(lambda chart: chart.show_track(test.track_db, srt_db))
+            self._track.show_chart(track_chart(test.track_db, srt_db))
 
     def show_view(self, view: View) -> None:
         state = view.presentation

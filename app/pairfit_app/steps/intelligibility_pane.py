@@ -16,7 +16,6 @@ from pairfit.sound.bands import SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import UNAIDED
 from pairfit_app.backend import Backend
 from pairfit_app.charts.plots import ChartView, legend_text
-from pairfit_app.charts.staged import Staged
 from pairfit_app.controls.basics import Table, button, card, column, label, row
 from pairfit_app.controls.fitting_tables import EarSwitch
 from pairfit_app.controls.pickers import SourcePicker
@@ -29,7 +28,7 @@ class IntelligibilityPane(EarPane):
         super().__init__(backend, ear)
         self.measured, self.answer, self.note = label(), label(), label("", "muted")
         self.differences = Table("Predicted words correct", [""] * 4)
-        self._forecast, self._map = Staged(ChartView), Staged(ChartView)
+        self._forecast, self._map = ChartView(), ChartView()
         self._forecast_key, self._map_key = QLabel(), QLabel()
         self._sii = Table(
             "Speech Intelligibility Index", [f"{level:g} dB SPL" for level in SPEECH_LEVELS_DB_SPL]
@@ -72,7 +71,7 @@ class IntelligibilityPane(EarPane):
 
     def _show_forecast(self, record: SessionRecord) -> None:
         forecast, stars = record.forecast, intelligibility.measured_points(record)
-        self._forecast.draw(lambda view: view.show_chart(forecast_chart(forecast, stars)))
+        self._forecast.show_chart(forecast_chart(forecast, stars))
         self.answer.setText(intelligibility.prediction(record))
         self.note.setText(intelligibility.conditions(record, forecast) if forecast else "")
         self.differences.setVisible(bool(forecast and forecast.differences))
@@ -86,7 +85,7 @@ class IntelligibilityPane(EarPane):
     def _show_audibility(self, record: SessionRecord) -> None:
         audiogram, ear, compared = record.plan.audiogram, self._ear.index, shown(record)
         self._map_key.setText(legend_text([*compared, "threshold", "discomfort"]))
-        self._map.draw(lambda view: view.show_chart(speech_map_chart(compared, ear, audiogram)))
+        self._map.show_chart(speech_map_chart(compared, ear, audiogram))
         self._sii.fill(
             {
                 f"SII, {role_name(name)}": [

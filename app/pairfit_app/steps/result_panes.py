@@ -10,7 +10,6 @@ from pairfit.records.record import SessionRecord
 from pairfit.sound.fitting import UNAIDED, Fitting
 from pairfit_app.backend import Backend
 from pairfit_app.charts.plots import ChartView, legend_text
-from pairfit_app.charts.staged import Staged
 from pairfit_app.controls.basics import card, column, label
 from pairfit_app.controls.fitting_tables import EarSwitch
 from pairfit_app.controls.notes import Notes
@@ -32,7 +31,7 @@ class EarPane(Panel):
 class CurvesPane(EarPane):
     def __init__(self, backend: Backend, ear: EarSwitch) -> None:
         super().__init__(backend, ear)
-        self._chart = Staged(ChartView)
+        self._chart = ChartView()
         self._key = QLabel()
         self.setLayout(
             column(
@@ -47,7 +46,7 @@ class CurvesPane(EarPane):
     def show_record(self, record: SessionRecord) -> None:
         fittings, ear = _fittings(record), self._ear.index
         self._key.setText(legend_text(fittings))
-        self._chart.draw(lambda view: view.show_chart(input_output_chart(fittings, ear)))
+        self._chart.show_chart(input_output_chart(fittings, ear))
 
 
 class ChecksPane(Panel):

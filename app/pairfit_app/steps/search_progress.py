@@ -15,7 +15,6 @@ from pairfit.units import Ear
 from pairfit_app.backend import Backend
 from pairfit_app.charts.both_ears import BothEars
 from pairfit_app.charts.session_charts import PolicyChart
-from pairfit_app.charts.staged import Staged
 from pairfit_app.charts.wins_gauge import WinsGauge
 from pairfit_app.controls.basics import Table, button, card, column, highlight, label, named, row
 from pairfit_app.controls.lazy import Lazy
@@ -122,7 +121,7 @@ class MethodPane(Panel):
         self._drawn: object = None
         self.about, self._bars = label(), label(BARS, "muted")
         self.policy, self._bands = (
-            Staged(PolicyChart),
+            PolicyChart(),
             Table("What is known of each band", BAND_NAMES),
         )
         self.policy.setMinimumHeight(260)
@@ -143,7 +142,7 @@ class MethodPane(Panel):
         for part in (self.policy, self._bars):
             part.setVisible(bool(policy))
         if policy:
-            self.policy.draw(lambda chart: chart.show_policy(policy))
+            self.policy.show_policy(policy)
         states = belief.bands if belief else ["open"] * BANDS
         self._bands.fill({"Preference": [BAND_STATES[state] for state in states]})
         self._bands.setVisible(not search.candidates)  # A listed setting is taken or left whole.
