@@ -65,7 +65,7 @@ def test_with_one_aid_the_results_are_of_that_ear(app, tmp_path):
 
     export(app.view.record, "pdf", report := tmp_path / "report.pdf")
     text = " ".join(text_of(report).split())
-    assert "Right ear, no aid" in text
+    assert "Speech map, right, no aid" in text
     assert "asked which was more comfortable" in text
-    for words in ("Left ear, no aid", "Each ear gets its own gain", "rescribed", "A miss is"):
+    for words in ("left, no aid", "Each ear gets its own gain", "rescribed", "A miss is"):
         assert words not in text
