@@ -36,6 +36,12 @@ def said(scales=1, gains_db=0, record=RECORD):
         (1, [0, 0, 6, 6, 6], "More mid-range and treble."),
         (1, [4, 4, 0, -12, -12], "Less treble."),
         ([1, 1, 1, 3, 3], [0, 0, 0, 3, 3], "Less treble for loud sounds."),
+        (
+            [1, 1, 0.84, 1, 1],
+            [0, 0, -4, -6, -6],
+            "Less treble, and less mid-range for soft sounds.",
+        ),
+        ([1, 1, 2, 1, 1], [0, 0, 2, -7, -7], "Less treble, and less mid-range for loud sounds."),
         (1, [[0, 0, 0, -6, -6], [0, 0, 0, -5, -5]], "Less treble."),
         (1, [[0, 0, 0, -4, -4], [0, 0, 0, -2, -3]], "Less treble."),
         (

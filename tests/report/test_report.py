@@ -40,7 +40,7 @@ def test_a_whole_session_takes_two_pages_and_holds_all_that_is_filed(pages):
     for text in (
         "Åsa Nguyễn",
         "Calibrated",
-        "Treble 2–4 23 17 (−4) 6 (−13) 4.8 (+3.6)",
+        "Treble 3 23 17 (−4) 6 (−13) 4.8 (+3.6)",
         "MLIRL",
         "24 went to the personalised",
         "88 % (22 of 25)",
@@ -72,7 +72,7 @@ def test_ears_that_differ_have_their_own_rows_on_two_pages(pages):
     plan = Plan(audiogram, fitting := prescribe(audiogram, "fig6"), "FIG6")
     record = preferring(fitting.adjusted(2, -3), replace(searched(1, ASSUMED), plan=plan))
     first, second = pages(record)
-    assert re.search(r"Right ear Left ear .* Middle 1–2 .* Middle 1–2 .*? 2.0 \(\+1.0\)", first)
+    assert re.search(r"Right ear Left ear .* Middle 1.5 .* Middle 1.5 .*? 2.0 \(\+1.0\)", first)
     assert re.search("(?i)no response at any frequency", first)
     assert "UNCALIBRATED" in first
     assert "UNCALIBRATED" in second

@@ -38,7 +38,7 @@ class Change:
     levels: tuple[str, ...]
     ears: tuple[Ear, ...]
     peaks: frozenset[str]
-    """The levels at which its tones change most."""
+    """The levels at which its tones change too much to go unsaid."""
     size_db: float
 
     @property
@@ -51,7 +51,7 @@ class Change:
         return self.size_db >= (LEAST_TONE_DB if self.parts == self.tones else LEAST_VOLUME_DB)
 
     def joined(self, other: Self) -> Self | None:
-        """Both as one, unless that would leave out where either is largest."""
+        """Both as one, unless that would leave out a level at which either is large."""
         levels = tuple(level for level in self.levels if level in other.levels)
         peaks, size_db = self.peaks | other.peaks, max(self.size_db, other.size_db)
         if self.direction != other.direction or not peaks.issubset(levels):
@@ -96,7 +96,7 @@ def main_changes(record: SessionRecord, before: Fitting, after: Fitting) -> list
         is_shared = np.ptp(np.sign(tones_db), axis=0) == 0
         return _noticed(tones_db.mean(axis=0) * is_shared, ears)
     right, left = each
-    if list(map(str, right)) == list(map(str, left)):
+    if set(map(str, right)) == set(map(str, left)):
         return [replace(change, ears=ears) for change in right]
     return right + left
 
@@ -137,8 +137,9 @@ def _of_each_tone(tones_db: Array, ears: tuple[Ear, ...]) -> Iterator[Change]:
         for tone, sizes_db in zip(TONES, sign * tones_db, strict=True):
             if (size_db := sizes_db.max()) >= least_db:
                 levels = tuple(compress(LEVELS, sizes_db >= LEAST_SHARE * size_db))
-                peak = frozenset([LEVELS[sizes_db.argmax()]])
-                yield Change(direction, (tone,), levels, ears, peak, size_db)
+                large_db = min(size_db, max(least_db, LEAST_TONE_DB))
+                peaks = frozenset(compress(LEVELS, sizes_db >= large_db))
+                yield Change(direction, (tone,), levels, ears, peaks, size_db)
 
 
 def _by_ear(changes: list[Change]) -> str:

@@ -8,8 +8,9 @@ from pairfit.records.advice.plain_words import LEVELS, TONES, difference
 from pairfit.records.advice.target_tables import EarView, both_ears
 from pairfit.records.record import SessionRecord
 from pairfit.records.report.layout import Block, columns, key, numbers, plot, text
-from pairfit.sound.bands import BAND_NAMES, SPEECH_LEVELS_DB_SPL
+from pairfit.sound.bands import SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import Fitting
+from pairfit.sound.speech_gain import BAND_FREQUENCIES_HZ
 from pairfit.units import RIGHT_FIRST, Ear
 
 _SPEECH = [level.title() for level in LEVELS]
@@ -61,8 +62,8 @@ def _title(ear: Ear) -> Block:
 def _setting(ear: Ear, view: EarView) -> Block:
     tones = {bands[0]: tone.title() for tone, bands in TONES.items()}
     rows = [
-        [tones.get(band, ""), name.removesuffix(" kHz"), *cells]
-        for band, (name, *cells) in enumerate(zip(BAND_NAMES, *view.rows.values(), strict=True))
+        [tones.get(band, ""), f"{hz / 1000:g}", *(cells[band] for cells in view.rows.values())]
+        for band, hz in enumerate(BAND_FREQUENCIES_HZ)
     ]
     return [
         plot(gain_chart(view.gains_db, RIGHT_FIRST[ear]), 122, f"{ear.title()} ear", ear),
