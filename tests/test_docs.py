@@ -315,3 +315,19 @@ def test_the_benchmarks_that_give_the_figures_exist():
     named = code_in(" ".join(re.findall(r"[Bb]enchmarks?((?:,?\s+(?:and\s+)?`[\w.]+`)+)", text)))
     assert named
     assert set(named) <= set(BENCHMARKS)
+
+
+# The clinician's guide
+
+GUIDE = sorted((DOCS / "guide").glob("*.md"))
+
+
+@each(GUIDE)
+def test_the_guide_names_only_buttons_and_menus_that_exist(page):
+    files = [*(ROOT / "app").rglob("*.py"), *(ROOT / "core").rglob("*.py")]
+    source = "".join(file.read_text(encoding="utf-8") for file in files).replace("&", "")
+    found = tokens(page)
+    emphasised = [found[at + 1].content for at, t in enumerate(found) if t.type == "em_open"]
+    names = {name for path in emphasised for name in path.split(", ")}
+    assert names
+    assert {name for name in names if name not in source} == set()
