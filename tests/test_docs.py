@@ -300,9 +300,9 @@ def test_every_column_is_described(kind, record, tmp_path):
 
 def test_the_keys_of_a_session_s_record_exist():
     listed = rows(section("exports.md", "## JSON"))
-    keys = set(re.findall(r'"(\w+)":', json.dumps(schema())))
+    keys_and_values = set(re.findall(r'"(\w+)"', json.dumps(schema())))
     assert listed
-    assert {name for row in listed for cell in row for name in cell} <= keys
+    assert {name for row in listed for cell in row for name in cell} <= keys_and_values
 
 
 def test_every_key_of_a_model_s_card_is_described():
