@@ -12,12 +12,12 @@ import pytest
 
 from pairfit.errors import InputError
 from pairfit.languages import LANGUAGES, translated
-from pairfit.records.advice.plain_words import LEVELS, TONES
 from pairfit.records.exports import Letterhead, export
 from pairfit.records.report.handout_words import CHANGES, PROGRAMS, SOUNDS, Words
 from pairfit.records.store import Store
 from pairfit.session.procedure import Session
 from pairfit.sound import scene
+from pairfit.sound.bands import LEVEL_NAMES, TONES
 from tests.records.sessions import ASSUMED, checked, empty, preferring, searched, text_of
 
 BASELINE = empty().plan.prescribed
@@ -146,7 +146,7 @@ def test_it_follows_the_language_and_says_that_it_is_translated(page, language):
 
 
 def test_there_are_words_for_every_change_and_shipped_program():
-    assert set(SOUNDS) == {each for n in (1, 2, 3) for each in combinations(LEVELS, n)}
+    assert set(SOUNDS) == {each for n in (1, 2, 3) for each in combinations(LEVEL_NAMES, n)}
     assert set(CHANGES) == {(way, part) for way in ("less", "more") for part in (*TONES, "volume")}
     assert set(PROGRAMS) == set(scene.PROGRAMS)
 

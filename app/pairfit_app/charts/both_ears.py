@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from pairfit.charts.results import gain_chart
-from pairfit.records.advice.plain_words import TONES
 from pairfit.records.advice.target_tables import EarView
+from pairfit.sound.bands import TONES
 from pairfit.sound.speech_gain import BAND_FREQUENCIES_HZ
 from pairfit.units import RIGHT_FIRST, Ear
 from pairfit_app.charts.plots import ChartView, key_text

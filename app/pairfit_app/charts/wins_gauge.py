@@ -4,7 +4,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from pairfit.records.advice.standing import PAIRS, Wins
+from pairfit.records.advice.sentences import PAIRS
+from pairfit.records.advice.standing import Wins
 from pairfit_app.controls.theme import colours
 
 MARGIN = 10

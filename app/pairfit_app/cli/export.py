@@ -62,10 +62,10 @@ def export(
 ) -> None:
     """Export a stored client's results, or turn a JSON export into another format."""
     from pairfit.records import choosing, exports
-    from pairfit.records.advice.plain_words import listed
     from pairfit.records.advice.sentences import advice, warnings
     from pairfit.records.report.particulars import not_recorded
     from pairfit.session.background.learner import completed, learned
+    from pairfit.wording import listed
 
     records, details = _chosen(file, client, program, session)
     format_id = (format_id or ("pdf" if output.is_dir() else exports.format_of(output))).lower()

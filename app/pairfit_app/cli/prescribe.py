@@ -75,7 +75,7 @@ def prescribe(
     from pairfit.prescribing.cautions import cautions
     from pairfit.prescribing.prescription import DEFAULT_RULE, RULES, follow_rule
     from pairfit.prescribing.targets import load_target_table
-    from pairfit.records.record import Plan
+    from pairfit.records.plan import Plan
 
     aid = aid_of(aided, coupling, max_ratio, max_gain, max_output)
     if sum(option is not None for option in (rule, table, response)) > 1:

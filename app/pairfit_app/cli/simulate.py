@@ -16,7 +16,7 @@ from pairfit_app.cli.study import print_study
 
 if TYPE_CHECKING:
     from pairfit.protocols import Protocol
-    from pairfit.records.record import Plan
+    from pairfit.records.plan import Plan
 
 USUAL_EXAMPLE = 3
 
@@ -63,7 +63,7 @@ def simulate(
     from pairfit.hearing.examples import EXAMPLE_SOURCE, EXAMPLES
     from pairfit.prescribing.candidates import read_candidates
     from pairfit.prescribing.prescription import DEFAULT_RULE, RULES, prescribe
-    from pairfit.records.record import Plan
+    from pairfit.records.plan import Plan
     from pairfit.saving import require_figure_name, require_free
     from pairfit.search.plan import SearchPlan
 

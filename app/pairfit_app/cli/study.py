@@ -112,7 +112,7 @@ def _simulated(search: "SearchPlan", seed: int) -> list["SessionRecord"]:
     from joblib import Parallel, cpu_count, delayed
 
     from pairfit.hearing.examples import EXAMPLE_SOURCE, EXAMPLES
-    from pairfit.records.record import Plan
+    from pairfit.records.plan import Plan
     from pairfit.session.simulation import simulate_session
 
     count = len(EXAMPLES)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from pairfit.sound.recordings import SUFFIXES
 from pairfit_app.controls.basics import DropDown
 
+TABLE_FILES = "Tables (*.csv *.tsv *.txt *.xlsx)"
 SOUND_FILES = f"Sound files ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
 
 

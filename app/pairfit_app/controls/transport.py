@@ -49,7 +49,9 @@ class Transport(Panel):
         mine = state.check == self.check
         running, done = mine and state.phase == "asking", answers >= expected
         left = f"{minutes(view.seconds_left).capitalize()} left" if mine else "Not finished"
-        self.time_left.setText("Finished" if done and not running else "" if done else left)
+        if done:
+            left = "" if running else "Finished"
+        self.time_left.setText(left)
         unit = " pairs" if searching else ""
         count = f"{answers}{unit} done" if done else f"{answers} of {expected}{unit}"
         stage = "practising" if state.is_practice_pair else STAGES.get(state.phase)

@@ -17,6 +17,7 @@ from pairfit.records.record import SessionRecord
 from pairfit.session.controller import Controller
 from pairfit.sound.fitting import RATIO_RANGE
 from pairfit.units import RIGHT_FIRST
+from pairfit.wording import uncapitalised
 from pairfit_app.backend import Backend
 from pairfit_app.charts.symbols import colour_of
 from pairfit_app.controls.basics import (
@@ -65,9 +66,7 @@ class GridView(QWidget):
             is_changed = rows != grid.rows
             self._title.setText(grid.title + is_changed * ", with the change in brackets")
             self.table.setAccessibleName(grid.title)
-            self.table.fill(
-                {f"{ear}, {text[0].lower()}{text[1:]}": cells for ear, text, *cells in rows}
-            )
+            self.table.fill({f"{ear}, {uncapitalised(text)}": cells for ear, text, *cells in rows})
             for at, (ear, _, values) in enumerate(grid.lines):
                 for cell in filter(None, map(partial(self.table.item, at), range(len(values)))):
                     cell.setForeground(QColor(colour_of(ear)))

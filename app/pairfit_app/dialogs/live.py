@@ -9,13 +9,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QProgressBar, QRadioButton, QWidget
 
 from pairfit.errors import InputError
-from pairfit.records.advice.plain_words import TONES
 from pairfit.records.advice.targets import Targets
 from pairfit.records.record import SessionRecord
 from pairfit.session.checks import LEVEL_RANGE_DB_SPL
 from pairfit.session.tuning import CONTROLS, STEP_DB, Control, Tuning, floor_caution
 from pairfit.session.view import View
-from pairfit.sound.bands import BAND_NAMES
+from pairfit.sound.bands import BAND_NAMES, TONES
 from pairfit.sound.fitting import UNAIDED, Fitting
 from pairfit.sound.scene import PROGRAMS, Scene
 from pairfit.tables.numbers import number as written

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from pairfit.records.record import MAX_NAME_LENGTH
+from pairfit.errors import MAX_NAME_LENGTH
 from pairfit.records.store import Client
 from pairfit.session.clinic import Clinic
 from pairfit_app.backend import Backend

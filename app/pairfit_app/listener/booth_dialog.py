@@ -5,9 +5,9 @@ from dataclasses import replace
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QRadioButton, QWidget
 
+from pairfit.errors import MAX_NAME_LENGTH
 from pairfit.languages import ENGLISH, LANGUAGES
 from pairfit.records.booth import Needs, Screen
-from pairfit.records.record import MAX_NAME_LENGTH
 from pairfit.session.listener.cues import DESCRIPTIONS
 from pairfit.session.listener.setup import ListenerSetup
 from pairfit_app.backend import Backend

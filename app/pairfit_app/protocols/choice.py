@@ -15,6 +15,7 @@ from pairfit.session.controller import Controller
 from pairfit.session.planning.duration import Summary
 from pairfit.session.planning.outlook import widest_difference_db
 from pairfit.session.view import View
+from pairfit.wording import capitalised
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, choice, column, form, holder, label, row
 from pairfit_app.controls.panel import Panel
@@ -55,7 +56,7 @@ class ProtocolCard(QFrame):
         table = form({})
         table.setHorizontalSpacing(14)
         for name, text in facts.items():
-            table.addRow(label(name, "muted", wrap=False), label(text[0].upper() + text[1:]))
+            table.addRow(label(name, "muted", wrap=False), label(capitalised(text)))
         self.facts = holder(column(label(offer.purpose), table))
         layout = column(row(self.option, None, self.time), self.facts, None)
         layout.setContentsMargins(14, 10, 14, 10)

@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from pairfit.errors import MAX_NAME_LENGTH
 from pairfit.protocols import Condition, PlannedCheck, Protocol
 from pairfit.protocols.protocol import BUILT_IN, LONGEST_DESCRIPTION
 from pairfit.records.protocol import CHECK_LEVEL_RANGE_DB_SPL
-from pairfit.records.record import MAX_NAME_LENGTH
 from pairfit.records.trials import TASK_NAMES, WORD_TASKS, Task
 from pairfit.session.controller import Controller
 from pairfit.sound.scene import WORDS

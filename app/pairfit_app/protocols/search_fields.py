@@ -26,7 +26,7 @@ from pairfit_app.controls.basics import (
     number,
     row,
 )
-from pairfit_app.controls.pickers import ask_file
+from pairfit_app.controls.pickers import TABLE_FILES, ask_file
 from pairfit_app.dialogs.candidates import CandidatesDialog
 from pairfit_app.protocols.fields import Fields, show_exactly
 
@@ -162,7 +162,7 @@ class SearchFields(Fields):
         self.ear_by_ear.setVisible(is_offered and plan.aided_ears == EARS)
 
     def _load_list(self) -> None:
-        path = ask_file(self, "A table of settings", "Tables (*.csv *.tsv *.txt *.xlsx)")
+        path = ask_file(self, "A table of settings", TABLE_FILES)
         if path and self._plan:
             dialog = CandidatesDialog(self, self._backend, path, self._plan.prescribed)
             dialog.accepted.connect(lambda: self._use_list(dialog.candidates))

@@ -8,14 +8,15 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QLineEdit, QMenu, QPushButton, QWidget
 
-from pairfit.errors import InputError
+from pairfit.errors import MAX_NAME_LENGTH, InputError
 from pairfit.hearing.aid import Aid
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.examples import EXAMPLE_SOURCE, EXAMPLES, Example
 from pairfit.hearing.files import SUFFIXES
 from pairfit.hearing.found import Found
 from pairfit.prescribing.cautions import Caution
-from pairfit.records.record import MAX_NAME_LENGTH, Plan, SessionRecord
+from pairfit.records.plan import Plan
+from pairfit.records.record import SessionRecord
 from pairfit.records.report.letterhead import MAX_LINE_LENGTH
 from pairfit.records.store import Client
 from pairfit.session.view import View

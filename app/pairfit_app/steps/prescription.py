@@ -16,7 +16,7 @@ from pairfit.prescribing.choice import Choice
 from pairfit.prescribing.measures import MEASURES
 from pairfit.prescribing.prescription import RULES
 from pairfit.prescribing.targets import TargetTable, load_target_table
-from pairfit.records.record import Plan
+from pairfit.records.plan import Plan
 from pairfit.records.settings import RULE, TARGET_TABLE
 from pairfit.session.controller import Controller
 from pairfit.sound.fitting import ATTACK_RANGE_MS, RELEASE_RANGE_MS, THRESHOLD_RANGE_DB_SPL, Fitting
@@ -25,7 +25,7 @@ from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, captioned, choice, column, label, number, row
 from pairfit_app.controls.fitting_tables import BaselineTable
-from pairfit_app.controls.pickers import ask_file
+from pairfit_app.controls.pickers import TABLE_FILES, ask_file
 from pairfit_app.dialogs.targets import TargetsDialog
 
 AUTOMATIC = THRESHOLD_RANGE_DB_SPL[0] - 1
@@ -173,7 +173,7 @@ class PrescriptionPicker(QWidget):
             self.changed.emit()
 
     def _load_table(self) -> None:
-        path = ask_file(self, "Your clinic's target table", "Tables (*.csv *.tsv *.txt *.xlsx)")
+        path = ask_file(self, "Your clinic's target table", TABLE_FILES)
         if not path:
             return
         kinds = {measure.title: name for name, measure in MEASURES.items()}

@@ -12,7 +12,7 @@ from pairfit.records.plan import Plan
 from pairfit.records.record import SessionRecord
 from pairfit.records.study.departures import as_condition, changed_choices, planned_departures
 from pairfit.session.controller import Controller
-from pairfit.session.planning.headroom import at_levels_that_fit, within_limits
+from pairfit.session.planning.headroom import as_it_would_play
 from pairfit.session.planning.outlook import Outlook, outlook
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
@@ -118,7 +118,7 @@ class SearchSetup(Panel):
         def judge(plan: Plan) -> tuple[Outlook, list[str]]:
             found = outlook(plan, calibration)
             with suppress(InputError):  # The outlook has said why.
-                plan = within_limits(at_levels_that_fit(plan, calibration), calibration)
+                plan = as_it_would_play(plan, calibration)
             return found, planned_departures(plan)
 
         try:

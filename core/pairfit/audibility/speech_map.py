@@ -12,12 +12,11 @@ from pairfit.audibility.sii import (
 )
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.levels import discomfort_db_spl, threshold_db_spl
-from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, SPEECH_LEVELS_DB_SPL
+from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, LEVEL_NAMES, SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import Fitting
 from pairfit.units import EARS, Ear
 
 NOTABLE_SII_DROP = 0.03
-_SPEECH_NAMES = ("soft", "average", "loud")
 
 
 @dataclass(frozen=True)
@@ -68,6 +67,6 @@ def audibility_cost(
     is_shared = (after[level] == after[level, ear]).all() and np.ptp(drops[level]) == 0
     whose = f" on the {EARS[ear]}" if where == "both ears" and not is_shared else ""
     return (
-        f"The {name} setting makes less of {_SPEECH_NAMES[level]} speech audible in {where} "
+        f"The {name} setting makes less of {LEVEL_NAMES[level]} speech audible in {where} "
         f"(the SII falls from {before[level, ear]:.2f} to {after[level, ear]:.2f}{whose})."
     )

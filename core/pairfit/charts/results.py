@@ -11,7 +11,7 @@ from pairfit.audibility.speech_map import speech_map
 from pairfit.charts.chart import Chart, Mark, Series, Symbol, area, frequency_axis, linear_axis
 from pairfit.hearing.audiogram import Audiogram
 from pairfit.intelligibility.forecast import Forecast
-from pairfit.sound.bands import BAND_NAMES, SPEECH_SHARES_DB
+from pairfit.sound.bands import BAND_NAMES, LEVEL_NAMES, SPEECH_SHARES_DB
 from pairfit.sound.fitting import Fitting
 from pairfit.sound.speech_gain import BAND_FREQUENCIES_HZ
 from pairfit.units import EARS
@@ -36,7 +36,7 @@ def gain_chart(tables: Mapping[str, NDArray[Any]], ear: int) -> Chart:
         frequency_axis(200, 7500, (250, 1000, 4000)),
         linear_axis("Insertion gain (dB)", low, high, 10 if high - low < 90 else 20),
         lines,
-        panels=("Soft", "Average", "Loud"),
+        panels=tuple(map(str.title, LEVEL_NAMES)),
     )
 
 

@@ -20,6 +20,7 @@ from pairfit.hearing.levels import (
 from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, BAND_CENTRES_HZ, LOUD_SPEECH_DB_SPL
 from pairfit.sound.fitting import GAIN_RANGE_DB, RATIO_RANGE, Fitting, compressed_gains_db
 from pairfit.units import EARS, Array, Ear
+from pairfit.wording import capitalised
 
 Coupling = Literal["open", "vented", "closed"]
 COUPLINGS: tuple[Coupling, ...] = get_args(Coupling)
@@ -172,8 +173,7 @@ class Aid:
 
 
 def describe_aid(aid: Aid | None) -> str:
-    words = str(aid or "no limits")
-    return words[0].upper() + words[1:]
+    return capitalised(str(aid or "no limits"))
 
 
 def loud_gains_db(soft_gains_db: Array, ratios: Array, thresholds_db_spl: Array) -> Array:

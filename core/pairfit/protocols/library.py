@@ -9,8 +9,9 @@ from pairfit.protocols.protocol import BUILT_IN, PUBLISHED, QUICK, Protocol, nam
 from pairfit.protocols.recordings import fingerprint, kept, require_playable
 from pairfit.records import settings
 from pairfit.records.database import folded
+from pairfit.records.plan import Plan
 from pairfit.records.protocol import Assignment
-from pairfit.records.record import Plan, SessionRecord
+from pairfit.records.record import SessionRecord
 from pairfit.records.store import Store
 from pairfit.records.study.roster import Roster, roster_of
 

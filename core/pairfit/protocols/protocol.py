@@ -6,10 +6,10 @@ from dataclasses import dataclass, fields, replace
 from typing import get_args
 
 from pairfit.arguments import checked
-from pairfit.errors import InputError, require, require_one_of, require_range
+from pairfit.errors import InputError, require, require_name, require_one_of, require_range
 from pairfit.hearing.examples import EXAMPLE_SOURCE, FIRST_EXAMPLE
+from pairfit.records.plan import Plan
 from pairfit.records.protocol import Condition, Outline, PlannedCheck
-from pairfit.records.record import Plan, require_name
 from pairfit.records.trials import WORD_TASKS, Criterion
 from pairfit.search.methods import MethodName, SpaceName
 from pairfit.sound.bands import BANDS

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from uuid import uuid4
 
 from pairfit.arguments import argument
-from pairfit.errors import MAX_NAME_LENGTH, InputError, require_name
+from pairfit.errors import InputError, require_name
 from pairfit.intelligibility.forecast import Forecast
 from pairfit.loudness.reports import Press
 from pairfit.outcomes.digits import DigitThreshold
@@ -19,7 +19,7 @@ from pairfit.records.checks.digits import DigitRun
 from pairfit.records.checks.preference import PreferenceRun
 from pairfit.records.checks.run import Run
 from pairfit.records.checks.words import WordRun
-from pairfit.records.plan import PAUSE_RANGE_S, Plan
+from pairfit.records.plan import Plan
 from pairfit.records.report.letterhead import one_line
 from pairfit.records.trials import WORD_TASKS, Check, Task, Trial
 from pairfit.search.belief import Belief
@@ -27,7 +27,7 @@ from pairfit.search.pairs import Answer, Pair
 from pairfit.sound.fitting import Fitting
 from pairfit.version import VERSION
 
-__all__ = ["MAX_NAME_LENGTH", "PAUSE_RANGE_S", "Plan", "SessionRecord", "now", "require_name"]
+__all__ = ["Plan", "SessionRecord", "now"]
 
 
 def now() -> datetime:

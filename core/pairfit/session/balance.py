@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from pairfit.errors import InputError
-from pairfit.records.record import Plan
+from pairfit.records.plan import Plan
 from pairfit.session.tuning import OVERALL, STEP_DB, Tuning
 from pairfit.sound.scene import Scene
 from pairfit.units import EARS, Ear

@@ -16,7 +16,8 @@ from pairfit.playback.player import Connect
 from pairfit.playback.routes import RouteName
 from pairfit.protocols.protocol import QUICK
 from pairfit.records import settings
-from pairfit.records.record import Plan, SessionRecord
+from pairfit.records.plan import Plan
+from pairfit.records.record import SessionRecord
 from pairfit.records.safekeeping.transfer import back_up
 from pairfit.records.store import Client, Store
 from pairfit.records.trials import Check

@@ -17,7 +17,8 @@ from pairfit.playback.calibration import NO_DEVICE, Calibration
 from pairfit.playback.messages import Sound
 from pairfit.records.advice.recommendation import shown
 from pairfit.records.choosing import programs_like
-from pairfit.records.record import Plan, SessionRecord, now
+from pairfit.records.plan import Plan
+from pairfit.records.record import SessionRecord, now
 from pairfit.records.report.particulars import Particulars, pass_on
 from pairfit.records.settings import CLINICIAN
 from pairfit.records.store import Store

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pairfit.errors import InputError
-from pairfit.records.record import Plan, SessionRecord
+from pairfit.records.plan import Plan
+from pairfit.records.record import SessionRecord
 from pairfit.search.methods import ComplaintName
 from pairfit.search.plan import SearchPlan
 from pairfit.search.start import resume_search

@@ -13,8 +13,9 @@ from pairfit.outcomes.study_statistics import detectable_effect
 from pairfit.protocols import Protocol
 from pairfit.protocols.order import balanced_orders
 from pairfit.protocols.recordings import fingerprint, require_playable
+from pairfit.records.plan import Plan
 from pairfit.records.protocol import Assignment
-from pairfit.records.record import Plan, SessionRecord
+from pairfit.records.record import SessionRecord
 from pairfit.records.store import Store
 from pairfit.records.study.contrasts import MEASURES, scores_of
 from pairfit.records.study.roster import checks_due

@@ -8,8 +8,10 @@ import numpy as np
 from pairfit.arguments import checked
 from pairfit.audibility.sii import aided_sii
 from pairfit.errors import InputError
+from pairfit.hearing.audiogram import PURE_TONE_MEAN_HZ
 from pairfit.outcomes.digits import draw_triplet, estimated_normal_srt_db
-from pairfit.records.record import Plan, SessionRecord
+from pairfit.records.plan import Plan
+from pairfit.records.record import SessionRecord
 from pairfit.records.store import Store
 from pairfit.records.trials import WORD_TASKS, Question
 from pairfit.search.simulated import SimulatedListener
@@ -32,7 +34,7 @@ class SimulatedClient:
         )
         self._sii = cache(lambda fitting, level: aided_sii(fitting, plan.audiogram, level).max())
         self._rng = np.random.default_rng([*b"client", seed])
-        better_ear_db_hl = plan.audiogram.thresholds_db_hl([500, 1000, 2000, 4000]).mean(1).min()
+        better_ear_db_hl = plan.audiogram.thresholds_db_hl(PURE_TONE_MEAN_HZ).mean(1).min()
         loss_db = SRT_DB_PER_DB_HL * better_ear_db_hl + self._rng.normal()
         self.srt_db = estimated_normal_srt_db() + loss_db
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from pairfit.errors import InputError
 from pairfit.hearing.aid import Aid, joining_ratios, loud_gains_db
-from pairfit.records.record import Plan
-from pairfit.sound.bands import BANDS
+from pairfit.records.plan import Plan
+from pairfit.sound.bands import BANDS, TONES
 from pairfit.sound.fitting import GAIN_RANGE_DB, RATIO_RANGE, UNAIDED, Fitting
 from pairfit.units import EARS, Ear
 
@@ -31,8 +31,8 @@ class Control:
 OVERALL = Control()
 CONTROLS = {
     "Overall gain": OVERALL,
-    "Bass": Control(bands=(0, 1)),
-    "Treble": Control(bands=(3, 4)),
+    "Bass": Control(bands=TONES["bass"]),
+    "Treble": Control(bands=TONES["treble"]),
     "Soft sounds": Control(sounds="soft"),
     "Loud sounds": Control(sounds="loud"),
 }

@@ -11,9 +11,11 @@ BANDS = 5
 BAND_EDGES_HZ = (0, 500, 1000, 2000, 4000, 6000)
 BAND_CENTRES_HZ = (250, 707, 1414, 2828, 4900)
 BAND_NAMES = tuple(f"{low / 1000:g}–{high / 1000:g} kHz" for low, high in pairwise(BAND_EDGES_HZ))
+TONES = {"bass": (0, 1), "middle": (2,), "treble": (3, 4)}
+"""The bands of each: under 1 kHz, from 1 to 2 kHz, and above."""
 
 SPEECH_LEVELS_DB_SPL = (50.0, 65.0, 80.0)
-"""Soft, average and loud speech."""
+LEVEL_NAMES = ("soft", "average", "loud")
 AVERAGE_SPEECH_DB_SPL, LOUD_SPEECH_DB_SPL = SPEECH_LEVELS_DB_SPL[1:]
 
 # Third-octave levels of speech at 65 dB SPL, both sexes (Byrne et al. 1994, JASA 96:2108).

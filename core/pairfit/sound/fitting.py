@@ -137,7 +137,8 @@ def _numbers(name: str, values: ArrayLike) -> Array:
 def _per_band(name: str, values: ArrayLike, limits: tuple[float, float], unit: str) -> Array:
     table = np.full((len(EARS), BANDS), _numbers(name, values))
     is_in_range = (limits[0] <= table) & (table <= limits[1])
-    for ear, band in () if is_in_range.all() else np.argwhere(~is_in_range):
+    if not is_in_range.all():
+        ear, band = np.argwhere(~is_in_range)[0]
         place = f"The {EARS[ear]} ear's {name} at {BAND_NAMES[band]}"
         require_range(place, table[ear, band], *limits, unit)
     table.flags.writeable = False

@@ -10,7 +10,8 @@ from pairfit.sound.dynamics import CEILING_RANGE_DB_SPL
 from pairfit.units import RIGHT_FIRST, Array, Ear
 
 if TYPE_CHECKING:
-    from pairfit.records.record import Plan, SessionRecord
+    from pairfit.records.plan import Plan
+    from pairfit.records.record import SessionRecord
 
 NEEDS_MEASURING = "A sound was too loud, so the aid's output limit needs measuring."
 NEEDS_CALIBRATING = (

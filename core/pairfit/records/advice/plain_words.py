@@ -1,6 +1,6 @@
 """How a setting differs from the baseline, in one sentence that a client can follow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import compress, groupby
 from typing import Self
@@ -10,13 +10,10 @@ import numpy as np
 from pairfit.records.advice.targets import band_gains_db
 from pairfit.records.record import SessionRecord
 from pairfit.search.levels import NOTICED_DB
-from pairfit.sound.bands import BANDS
+from pairfit.sound.bands import BANDS, LEVEL_NAMES, TONES
 from pairfit.sound.fitting import Fitting
 from pairfit.units import RIGHT_FIRST, Array, Ear
-
-TONES = {"bass": [0, 1], "middle": [2], "treble": [3, 4]}
-"""The bands of each: under 1 kHz, from 1 to 2 kHz, and above."""
-LEVELS = ("soft", "average", "loud")
+from pairfit.wording import capitalised, listed
 
 LEAST_VOLUME_DB = NOTICED_DB[BANDS]
 LEAST_TONE_DB = 3.0
@@ -60,7 +57,7 @@ class Change:
         return replace(self, tones=tones, levels=levels, peaks=peaks, size_db=size_db)
 
     def __str__(self) -> str:
-        sounds = "" if self.levels == LEVELS else f" for {listed(self.levels)} sounds"
+        sounds = "" if self.levels == LEVEL_NAMES else f" for {listed(self.levels)} sounds"
         # "Less middle" is no English.
         parts = ["mid-range" if part == "middle" else part for part in self.parts]
         return f"{self.direction} {listed(parts)}{sounds}"
@@ -78,8 +75,7 @@ def what_changed(record: SessionRecord) -> str:
 def difference(record: SessionRecord, before: Fitting, after: Fitting) -> str:
     """From the gains that running speech gets, in the record's aided ears."""
     if changes := main_changes(record, before, after):
-        sentence = _by_ear(changes)
-        return f"{sentence[0].upper()}{sentence[1:]}."
+        return f"{capitalised(_by_ear(changes))}."
     if (changes_db := _changes_db(record, before, after)).any():
         return f"Only fine changes, of up to {np.abs(changes_db).max():g} dB."
     if (before.attack_ms, before.release_ms) != (after.attack_ms, after.release_ms):
@@ -99,12 +95,6 @@ def main_changes(record: SessionRecord, before: Fitting, after: Fitting) -> list
     if set(map(str, right)) == set(map(str, left)):
         return [replace(change, ears=ears) for change in right]
     return right + left
-
-
-def listed(words: Sequence[str]) -> str:
-    """As in "a, b and c"."""
-    *first, last = words
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _ears(record: SessionRecord) -> tuple[Ear, ...]:
@@ -136,9 +126,9 @@ def _of_each_tone(tones_db: Array, ears: tuple[Ear, ...]) -> Iterator[Change]:
     for direction, sign in (("less", -1), ("more", 1)):
         for tone, sizes_db in zip(TONES, sign * tones_db, strict=True):
             if (size_db := sizes_db.max()) >= least_db:
-                levels = tuple(compress(LEVELS, sizes_db >= LEAST_SHARE * size_db))
+                levels = tuple(compress(LEVEL_NAMES, sizes_db >= LEAST_SHARE * size_db))
                 large_db = min(size_db, max(least_db, LEAST_TONE_DB))
-                peaks = frozenset(compress(LEVELS, sizes_db >= large_db))
+                peaks = frozenset(compress(LEVEL_NAMES, sizes_db >= large_db))
                 yield Change(direction, (tone,), levels, ears, peaks, size_db)
 
 
@@ -147,6 +137,6 @@ def _by_ear(changes: list[Change]) -> str:
     for ears, own in groupby(changes, lambda change: change.ears):
         place = f"in the {ears[0]} ear, " if len(ears) == 1 else ""
         # Last, a change at all levels would seem to share the other's levels.
-        in_order = sorted(own, key=lambda change: change.levels != LEVELS)
+        in_order = sorted(own, key=lambda change: change.levels != LEVEL_NAMES)
         clauses.append(place + ", and ".join(map(str, in_order)))
     return "; ".join(clauses)

@@ -19,12 +19,15 @@ from pairfit.records.checks import RUNS
 from pairfit.records.record import SessionRecord
 from pairfit.records.trials import TASK_NAMES, Task
 
+PAIRS = 10
+"""Expected wins are told as so many of this number."""
+
 
 def advice(record: SessionRecord) -> str:
     """Which setting to use, how it differs and why, as one paragraph."""
     change = what_changed(record)
-    parts = [f"{headline(record)}.", *[change] * (change != NO_CHANGE), evidence(record)]
-    return " ".join([*parts, *(each.text for each in conditions(record))])
+    parts = [f"{headline(record)}.", "" if change == NO_CHANGE else change, evidence(record)]
+    return " ".join(filter(None, [*parts, *(each.text for each in conditions(record))]))
 
 
 def headline(record: SessionRecord) -> str:
@@ -67,13 +70,13 @@ def evidence(record: SessionRecord) -> str:
 
 
 def expected_wins(record: SessionRecord) -> int:
-    """In 10 blind pairs against the baseline. It is rounded down, so as not to flatter."""
-    return floor(10 * search_advice(record).win_share)
+    """In `PAIRS` blind pairs against the baseline. It is rounded down, so as not to flatter."""
+    return floor(PAIRS * search_advice(record).win_share)
 
 
 def expectation(record: SessionRecord) -> str:
     """A claim that the blind check can test."""
-    return f"expected to win {expected_wins(record)} of 10 pairs against the baseline"
+    return f"expected to win {expected_wins(record)} of {PAIRS} pairs against the baseline"
 
 
 def why_keep(record: SessionRecord) -> str:

@@ -5,11 +5,11 @@ from math import ceil, floor
 
 from pairfit.records.advice.plain_words import difference
 from pairfit.records.advice.recommendation import KEEP, search_advice, verdict
-from pairfit.records.advice.sentences import expected_wins, why_keep
+from pairfit.records.advice.sentences import PAIRS, expected_wins, why_keep
 from pairfit.records.record import SessionRecord
+from pairfit.wording import uncapitalised
 
 MOST_LISTED = 5
-PAIRS = 10
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def standing(record: SessionRecord) -> Standing:
     unclear = f"Nothing is clearly better than the baseline{'' if belief.done else ' so far'}"
     return Standing(
         unclear if verdict(record) == KEEP else "A new setting leads",
-        " ".join([f"Leading setting: {change[0].lower()}{change[1:]}", *_ranking(record)]),
+        " ".join([f"Leading setting: {uncapitalised(change)}", *_ranking(record)]),
         odds,
         wins,
     )

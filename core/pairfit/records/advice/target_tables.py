@@ -9,7 +9,7 @@ import numpy as np
 
 from pairfit.prescribing.measures import MEASURES, MeasureName
 from pairfit.records.advice.output_limit import needs_measuring
-from pairfit.records.advice.plain_words import LEAST_TONE_DB, LEVELS
+from pairfit.records.advice.plain_words import LEAST_TONE_DB
 from pairfit.records.advice.targets import (
     Miss,
     Targets,
@@ -20,7 +20,7 @@ from pairfit.records.advice.targets import (
     miss_of,
 )
 from pairfit.records.record import SessionRecord
-from pairfit.sound.bands import SPEECH_LEVELS_DB_SPL
+from pairfit.sound.bands import LEVEL_NAMES, SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import Fitting
 from pairfit.sound.speech_gain import FREQUENCIES_HZ
 from pairfit.tables.numbers import number
@@ -28,8 +28,8 @@ from pairfit.tables.writing import Cell
 from pairfit.units import EARS, RIGHT_FIRST, Ear
 
 SPEECH_NAMES = tuple(
-    f"{name} ({level:g} dB)"
-    for name, level in zip(("Soft", "Average", "Loud"), SPEECH_LEVELS_DB_SPL, strict=True)
+    f"{name.title()} ({level:g} dB)"
+    for name, level in zip(LEVEL_NAMES, SPEECH_LEVELS_DB_SPL, strict=True)
 )
 HEADER = ("Ear", "Speech", *(f"{hz} Hz" for hz in FREQUENCIES_HZ))
 GREATEST_OUTPUT = "Greatest output (dB SPL)"
@@ -165,7 +165,7 @@ def both_ears(record: SessionRecord, before: Fitting, after: Fitting) -> dict[Ea
         at = RIGHT_FIRST[ear]
         rows = {
             f"{name.title()} speech": list(map(_with_change, gains_db, by_db))
-            for name, gains_db, by_db in zip(LEVELS, after_db[at], changes_db[at], strict=True)
+            for name, gains_db, by_db in zip(LEVEL_NAMES, after_db[at], changes_db[at], strict=True)
         }
         old, new = (each.ratios[at].round(1) for each in (before, after))
         rows["Ratio"] = list(map(partial(_with_change, decimals=1), new, new - old))

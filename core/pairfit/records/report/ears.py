@@ -4,16 +4,17 @@ from pairfit.audibility.sii import aided_sii
 from pairfit.charts.audiogram import audiogram_chart, audiogram_key
 from pairfit.charts.results import gain_chart, speech_map_chart
 from pairfit.hearing.points import points_of
-from pairfit.records.advice.plain_words import LEVELS, TONES, difference
+from pairfit.records.advice.plain_words import difference
 from pairfit.records.advice.target_tables import EarView, both_ears
 from pairfit.records.record import SessionRecord
 from pairfit.records.report.layout import Block, columns, key, numbers, plot, text
-from pairfit.sound.bands import SPEECH_LEVELS_DB_SPL
+from pairfit.sound.bands import LEVEL_NAMES, SPEECH_LEVELS_DB_SPL, TONES
 from pairfit.sound.fitting import Fitting
 from pairfit.sound.speech_gain import BAND_FREQUENCIES_HZ
 from pairfit.units import RIGHT_FIRST, Ear
+from pairfit.wording import uncapitalised
 
-_SPEECH = [level.title() for level in LEVELS]
+_SPEECH = [level.title() for level in LEVEL_NAMES]
 
 
 def setting_block(record: SessionRecord) -> Block:
@@ -77,7 +78,7 @@ def _not_advised(record: SessionRecord) -> Block:
     if personalised == baseline or record.recommended != baseline:
         return []
     change = difference(record, baseline, personalised)
-    return text(f"The personalised setting, which is not advised: {change[0].lower()}{change[1:]}")
+    return text(f"The personalised setting, which is not advised: {uncapitalised(change)}")
 
 
 def _audibility(record: SessionRecord, ear: Ear) -> Block:

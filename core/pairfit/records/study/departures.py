@@ -7,8 +7,9 @@ import numpy as np
 
 from pairfit.arguments import checked
 from pairfit.errors import InputError, require
+from pairfit.records.plan import Plan
 from pairfit.records.protocol import Condition, PlannedCheck
-from pairfit.records.record import Plan, SessionRecord
+from pairfit.records.record import SessionRecord
 from pairfit.records.trials import TASK_NAMES, WORD_TASKS, Check
 from pairfit.search.levels import playing_levels_db_spl
 from pairfit.search.spaces import space_of

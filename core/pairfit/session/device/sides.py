@@ -10,7 +10,7 @@ import numpy as np
 
 from pairfit.hearing.audiogram import PURE_TONE_MEAN_HZ
 from pairfit.playback.routes import RouteName
-from pairfit.records.record import Plan
+from pairfit.records.plan import Plan
 from pairfit.sound.fitting import Fitting
 from pairfit.units import EARS, Ear
 

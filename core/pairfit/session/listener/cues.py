@@ -11,7 +11,7 @@ import numpy as np
 from pairfit.hearing.levels import threshold_db_spl
 from pairfit.loudness.rule import Rule
 from pairfit.playback.messages import Sound
-from pairfit.records.record import Plan
+from pairfit.records.plan import Plan
 from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL
 from pairfit.sound.fitting import UNAIDED
 from pairfit.sound.noise import speech_shaped_noise

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pairfit.loudness.rule import Rule
 from pairfit.playback.messages import GAP_S, Sound
-from pairfit.records.record import Plan
+from pairfit.records.plan import Plan
 from pairfit.records.trials import Question
 from pairfit.session.device.connection import Connection
 from pairfit.session.device.heard import Playing, Purpose

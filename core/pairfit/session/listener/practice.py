@@ -3,7 +3,7 @@
 import numpy as np
 
 from pairfit.loudness.rule import Rule
-from pairfit.records.record import Plan
+from pairfit.records.plan import Plan
 from pairfit.records.trials import Question
 from pairfit.session.sounds import question_sounds
 from pairfit.sound.fitting import GAIN_RANGE_DB

@@ -41,6 +41,10 @@ def at_levels_that_fit(plan: Plan, calibration: Calibration | None) -> Plan:
     return replace(plan, search=replace(plan.search, levels_db_spl=found.levels_db_spl))
 
 
+def as_it_would_play(plan: Plan, calibration: Calibration | None) -> Plan:
+    return within_limits(at_levels_that_fit(plan, calibration), calibration)
+
+
 def headroom_warning(plan: Plan, calibration: Calibration | None) -> HeadroomWarning | None:
     """There is none where a useful part of the plan's range fits, as the search keeps to that."""
     search = within_limits(plan, calibration).search

@@ -14,7 +14,10 @@ from pairfit.search.levels import NOTICED_DB, limited_gains_db, playing_levels_d
 from pairfit.search.limits import Limits
 from pairfit.search.spaces import space_of
 from pairfit.search.spaces.settings import gains_db
-from pairfit.session.planning.headroom import at_levels_that_fit, headroom_warning, within_limits
+from pairfit.session.planning.headroom import (
+    as_it_would_play,
+    headroom_warning,
+)
 from pairfit.session.procedure import search_of
 
 Remedy = Literal["quick fitting", "louder device", "lower baseline"]
@@ -48,7 +51,7 @@ def outlook(plan: Plan, calibration: Calibration | None) -> Outlook:
 
 def widest_difference_db(plan: Plan, calibration: Calibration | None) -> float:
     """Between any two of its settings, in any band, as they would play."""
-    plan = within_limits(at_levels_that_fit(plan, calibration), calibration)
+    plan = as_it_would_play(plan, calibration)
     limits = Limits(space_of(plan.prescribed, plan.search))
     settings, level_db_spl = limits.space.survey[limits.audible_survey], limits.levels_db_spl[-1]
     played_db = limited_gains_db(gains_db(settings, level_db_spl), level_db_spl, plan.search)
@@ -58,7 +61,7 @@ def widest_difference_db(plan: Plan, calibration: Calibration | None) -> float:
 def _outlook(asked: Plan, calibration: Calibration | None) -> Outlook:
     obstacle = ""
     try:
-        plan = within_limits(at_levels_that_fit(asked, calibration), calibration)
+        plan = as_it_would_play(asked, calibration)
         warning = headroom_warning(plan, calibration)
     except InputError as error:  # Too few of a list are inside the aid's limits.
         return Outlook(False, caution=str(error))
