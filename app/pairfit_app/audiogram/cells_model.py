@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QFont, QStandardItemModel
 
 from pairfit.hearing.formats.tabular.descriptions import describe
 from pairfit.hearing.formats.tabular.roles import Role
@@ -13,16 +13,18 @@ from pairfit_app.controls.theme import colours
 
 Index = QModelIndex | QPersistentModelIndex
 
-_NO_PARENT = QModelIndex()
+_Shows = Qt.ItemDataRole
+_LOOKS = {_Shows.ForegroundRole, _Shows.BackgroundRole, _Shows.FontRole}
 _LONGEST_TEXT = 60
 _LONGEST_HEADING = 8
 
 
-class CellsModel(QAbstractTableModel):
+class CellsModel(QStandardItemModel):
     """The roles above the columns are those of one block, since each has its own headings."""
 
     def __init__(self, table: Table) -> None:
-        super().__init__()
+        # Qt then knows its size, which it asks for at each row of a selected column.
+        super().__init__(len(table.rows), len(table.rows[0]))
         self.table = table
         self.marked_row: int | None = None
         """Where the audiogram on show begins."""
@@ -42,14 +44,8 @@ class CellsModel(QAbstractTableModel):
             self.block = block
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self.columnCount() - 1)
 
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
-        return len(self.table.rows)
-
-    def columnCount(self, parent: Index = _NO_PARENT) -> int:
-        return len(self.table.rows[0])
-
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
+        if role != _Shows.DisplayRole:
             return None
         if orientation == Qt.Orientation.Horizontal:
             heading, *_, its_role = self.block.columns[section]
@@ -63,23 +59,25 @@ class CellsModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = 0) -> Any:
         text = self.table.rows[index.row()][index.column()]
-        if role == Qt.ItemDataRole.DisplayRole:
+        if role == _Shows.DisplayRole:
             return text[:_LONGEST_TEXT]
-        if role == Qt.ItemDataRole.TextAlignmentRole:
+        if role == _Shows.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
+        if role not in _LOOKS:
+            return None
         fate = _fate(self.table, self.table.block_of(index.row()), index.row(), index.column())
-        if role == Qt.ItemDataRole.ForegroundRole:
+        if role == _Shows.ForegroundRole:
             if fate.holds == "ignored":
                 return QColor(colours().unaided)
             if fate.holds == "values" and fate.ear in ("left", "right"):
                 return QColor(getattr(colours(), fate.ear))
-        elif role == Qt.ItemDataRole.BackgroundRole:
+        elif role == _Shows.BackgroundRole:
             if text and (fate.doubt or fate.holds == "nothing"):
                 return QColor(colours().warning_tint)
             is_marked = index.row() == self.marked_row and bool(self.block.holding("patient"))
             if is_marked or fate.holds in ("headings", "title"):
                 return QColor(colours().tint)
-        elif role == Qt.ItemDataRole.FontRole:
+        elif role == _Shows.FontRole:
             font = QFont()
             font.setItalic(fate.holds == "ignored")
             return font

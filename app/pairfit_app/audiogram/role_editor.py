@@ -76,6 +76,7 @@ class RoleEditor(QWidget):
         self.sheets = choice("Sheet", {})
         self.cells = named(QTableView(), "The file's cells, under their roles")
         self.cells.setTabKeyNavigation(False)
+        self.cells.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
         self.cells.setWordWrap(False)
         self.cells.horizontalHeader().setDefaultAlignment(
             Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop

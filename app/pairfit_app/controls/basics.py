@@ -160,7 +160,7 @@ def confirm(parent: QWidget | None, question: str, action: str) -> bool:
     box = QMessageBox(QMessageBox.Icon.Warning, "pairfit", question, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     yes = box.addButton(action, QMessageBox.ButtonRole.DestructiveRole)
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
     box.setWindowModality(Qt.WindowModality.WindowModal)  # The listener can go on answering.
     box.exec()
     box.deleteLater()

@@ -1,10 +1,20 @@
 """Sum up any chosen sessions as the published study did."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QLabel, QLineEdit, QListWidget, QScrollArea, QTabWidget, QWidget
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QPixmap, QStandardItemModel
+from PySide6.QtWidgets import (
+    QLabel,
+    QLineEdit,
+    QListWidget,
+    QScrollArea,
+    QTableView,
+    QTabWidget,
+    QWidget,
+)
 
 from pairfit.charts.chart import role_name
 from pairfit.records.study.summary import Study
@@ -12,12 +22,14 @@ from pairfit.records.study_files import FILES
 from pairfit.session.background.studies import study_of
 from pairfit.session.controller import Controller
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import Table, button, column, confirm, holder, label, named, row
+from pairfit_app.controls.basics import button, column, confirm, holder, label, named, row
+from pairfit_app.controls.lazy import Lazy
 from pairfit_app.controls.panel import Dialog
 from pairfit_app.controls.pickers import ask_folder
 from pairfit_app.dialogs.records import describe
 
 FIGURE_WIDTH = 860
+CELL_MARGIN = 24
 
 
 class StudyDialog(Dialog):
@@ -70,13 +82,14 @@ class StudyDialog(Dialog):
         while page := self.tabs.widget(1):
             self.tabs.removeTab(1)
             page.deleteLater()
-        pages = {"Findings": label("\n\n".join(study.sentences)), "Settings": _table(study)}
-        for name, data in zip(("Preference", "Word scores"), figures, strict=False):
-            pages[name] = _picture(name, data, self.devicePixelRatioF())
-        for name, widget in pages.items():
-            scroller = named(QScrollArea(widgetResizable=True), name)
-            scroller.setWidget(holder(column(widget, None)))
-            self.tabs.addTab(scroller, name)
+        pages: dict[str, Callable[[], QWidget]] = {
+            "Findings": lambda: _page("Findings", label("\n\n".join(study.sentences))),
+            "Settings": partial(_table, study),
+        }
+        for name, png in zip(("Preference", "Word scores"), figures, strict=False):
+            pages[name] = partial(_picture, name, png, self.devicePixelRatioF())
+        for name, build in pages.items():
+            self.tabs.addTab(Lazy(build), name)
         self.tabs.setCurrentIndex(1)
 
 
@@ -90,17 +103,44 @@ def _sessions(controller: Controller) -> tuple[Path | None, dict[str, str]]:
     }
 
 
-def _table(study: Study) -> Table:
-    """The files keep the published names, in which the baseline is the prescribed setting."""
-    table = Table("Settings", [name.replace("Prescribed", "Baseline") for name in study.header])
-    rows = ((*cells, role_name(recommended)) for *cells, recommended in study.rows)
-    table.fill({str(at): cells for at, cells in enumerate(rows, start=1)})
-    table.fit_columns()
+class _Settings(QStandardItemModel):
+    """Gives each cell as it comes into sight, however large the study is.
+
+    The files keep the published names, in which the baseline is the prescribed setting.
+    """
+
+    def __init__(self, study: Study) -> None:
+        super().__init__(len(study.rows), len(study.header))
+        self.header = [name.replace("Prescribed", "Baseline") for name in study.header]
+        self.rows = [(*cells, role_name(recommended)) for *cells, recommended in study.rows]
+        self.setHorizontalHeaderLabels(self.header)
+
+    def data(self, index: QModelIndex | QPersistentModelIndex, role: int = 0) -> str | None:
+        is_text = role == Qt.ItemDataRole.DisplayRole
+        return self.rows[index.row()][index.column()] if is_text else None
+
+
+def _table(study: Study) -> QWidget:
+    table, model = named(QTableView(), "Settings"), _Settings(study)
+    model.setParent(table)
+    table.setModel(model)
+    table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
+    table.setTabKeyNavigation(False)
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    for at, texts in enumerate(zip(model.header, *model.rows, strict=True)):
+        width = table.fontMetrics().horizontalAdvance(max(texts, key=len))
+        table.setColumnWidth(at, width + CELL_MARGIN)
     return table
 
 
-def _picture(name: str, png: bytes, scale: float) -> QLabel:
+def _picture(name: str, png: bytes, scale: float) -> QWidget:
     pixmap = QPixmap()
     pixmap.loadFromData(png)
     pixmap.setDevicePixelRatio(scale)
-    return named(QLabel(pixmap=pixmap, alignment=Qt.AlignmentFlag.AlignCenter), name)
+    return _page(name, named(QLabel(pixmap=pixmap, alignment=Qt.AlignmentFlag.AlignCenter), name))
+
+
+def _page(name: str, content: QWidget) -> QWidget:
+    scroller = named(QScrollArea(widgetResizable=True), name)
+    scroller.setWidget(holder(column(content, None)))
+    return scroller

@@ -119,7 +119,10 @@ class Inputs:
     def programs(self):
         """One client's one program."""
         record = simulated_sessions(self.seed)[0]
-        plans = (replace(record.plan, program=f"No. {n}", protocol=None) for n in range(self.size))
+        plans = (
+            replace(record.plan, program=f"No. {n}", scene=Scene(snr_db=n / 3), protocol=None)
+            for n in range(self.size)
+        )
         return [replace(record, client="Client", plan=plan, id=uuid4().hex) for plan in plans]
 
     @cached_property

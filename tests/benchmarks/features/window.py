@@ -99,7 +99,7 @@ def explore(app, stalls):
     """The tabs and dialogs of the step that is showing."""
     show_tabs(app.window, stalls)
     buttons = filter(QPushButton.isVisible, app.window.findChildren(QPushButton))
-    open_each(app, stalls, [(each.text(), each.click) for each in buttons])
+    open_each(app, stalls, [(each.text(), each.click) for each in buttons if each.isEnabled()])
 
 
 def step(app, stalls, number, name):
@@ -124,10 +124,12 @@ def fitting(app, stalls, inputs):
     with stalls.doing("Enter a client"):
         app.enter_client("New", inputs.plan.audiogram)
     explore(app, stalls)
-    step(app, stalls, SOUND, "Sound")
+    with stalls.doing("The Sound step"):
+        app.step(SOUND)
     with stalls.doing("Connect, and check the level"):
         app.connect()
         app.check_level()
+    step(app, stalls, SOUND, "Sound")
     step(app, stalls, COMPARE, "Compare")
     with stalls.doing("Unfold the search's choices"):
         setup = app.setup
