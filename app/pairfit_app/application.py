@@ -33,6 +33,8 @@ NO_DISPLAY = (
     "pairfit cannot open a window: there is no display, or Qt's system libraries are missing. "
     "`pairfit simulate` and the other commands work without one."
 )
+MOST_RESUMING_S = 0.5
+"""The window waits so long for its client: painting it empty first would only delay that."""
 VANISHED = "The records are gone or empty, but their automatic backups are still here."
 
 
@@ -84,6 +86,7 @@ def open_clinic(stack: ExitStack, worker: Worker) -> ClinicianWindow:
         lambda controller: controller.resume(),
         lambda under_way: window.show_session() if under_way else None,
     )
+    backend.wait(MOST_RESUMING_S)
     window.show()
     return window
 

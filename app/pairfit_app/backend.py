@@ -1,7 +1,7 @@
 """The one route between the windows' thread and the controller's."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
@@ -81,6 +81,10 @@ class Backend(QObject):
                 self.do(lambda _: done.result(), then, otherwise)
 
         future.add_done_callback(finish)
+
+    def wait(self, most_s: float) -> None:
+        """For the jobs so far. Only before a window is up, since it holds up the caller."""
+        wait([self._thread.submit(lambda: None)], most_s)
 
     def stop(self) -> None:
         self._controller.stop()

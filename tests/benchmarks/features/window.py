@@ -174,6 +174,13 @@ def records(app, stalls):
         wait(lambda: dialog.tabs.count() > 1)
     show_tabs(dialog, stalls)
     close_dialogs(app)
+    app.menu("Protocols…")
+    with stalls.doing("Who of 20 has done what"):
+        dialog = app.dialog
+        wait(dialog.list.count)
+        dialog.list.setCurrentRow(dialog.list.count() - 1)
+        wait(dialog.table.rowCount)
+    close_dialogs(app)
     app.menu("Records…")
     with stalls.doing("Find a client among 20"):
         dialog = app.dialog
