@@ -42,8 +42,7 @@ def take_turn(widget: QWidget, step: Callable[[], object]) -> None:
     """Run a step after those that are waiting, with time for other events in between."""
     _waiting.append((widget, step))
     if len(_waiting) == 1:
-        # Counted from the caller's end, so that what it has made is painted first.
-        QTimer.singleShot(0, lambda: QTimer.singleShot(TURN_MS, _next_turn))
+        QTimer.singleShot(TURN_MS, _next_turn)
 
 
 def _next_turn() -> None:
