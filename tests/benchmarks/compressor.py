@@ -4,6 +4,7 @@ import os
 import platform
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from functools import partial
@@ -215,13 +216,15 @@ def exported_to_openmha(folder):
 
 def main():
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    noise_accuracy()
-    if SHARED.is_dir():
-        speech_accuracy()
-    timing()
-    delay()
     with tempfile.TemporaryDirectory() as folder:
         speed(Path(folder))
+        if sys.argv[1:] == ["speed"]:
+            return
+        noise_accuracy()
+        if SHARED.is_dir():
+            speech_accuracy()
+        timing()
+        delay()
         if shutil.which("mha"):
             exported_to_openmha(Path(folder))
 
