@@ -93,15 +93,15 @@ def usable_path(name: str | os.PathLike[str]) -> Path:
 
 def is_text(name: str) -> bool:
     """Python hands over a name that is not UTF-8 with surrogates, which cannot be stored."""
-    return not any("\ud800" <= character <= "\udfff" for character in name)
+    return name.isascii() or not any("\ud800" <= character <= "\udfff" for character in name)
 
 
 def _fitted(value: Any, hint: Any) -> object:
     if type(value) is hint and hint not in (int, str):  # Those can be too large, or not UTF-8.
         return value
-    origin, parts = get_origin(hint), get_args(hint)
     if hint is ArrayLike:
         return _numbers(value)
+    origin, parts = get_origin(hint), get_args(hint)
     if origin is Annotated:
         return _fitted(value, parts[0])
     if origin in (Union, UnionType):

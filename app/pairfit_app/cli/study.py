@@ -1,6 +1,7 @@
 """`pairfit study`: many sessions summed up, or the paper's study with simulated listeners."""
 
 import glob
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -125,6 +126,7 @@ def _simulated(search: "SearchPlan", seed: int) -> list["SessionRecord"]:
         for at, example in enumerate(EXAMPLES)
     )
     results = Parallel(min(cpu_count(), count), return_as="generator_unordered")(jobs)
+    import_module("scipy.stats")  # For the summary. It takes half a second, so it loads meanwhile.
     return [record for record, _ in with_progress(results, count, "Simulating listeners")]
 
 

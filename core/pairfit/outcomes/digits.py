@@ -57,7 +57,7 @@ class DigitTest:
     def __init__(self, seed: int = 0) -> None:
         require_seed(seed)
         self._rng = np.random.default_rng(seed)
-        self._digits = draw_triplet(self._rng)
+        self._triplets: list[str] = []
         self._snr_db = START_SNR_DB
         self.track_db: list[float] = []
         """The ratio at which each triplet was last played."""
@@ -68,9 +68,10 @@ class DigitTest:
 
     def next_trial(self) -> tuple[str, float]:
         """Three digits, and their signal-to-noise ratio in dB."""
-        if self.done:
-            raise InputError("The digit test is over.")
-        return self._digits, self._snr_db
+        self._require_unfinished()
+        while len(self._triplets) <= len(self.track_db):  # Drawn late: a replay needs none.
+            self._triplets.append(draw_triplet(self._rng))
+        return self._triplets[-1], self._snr_db
 
     @checked
     def record(self, digits: str | Iterable[int | str]) -> None:
@@ -78,14 +79,14 @@ class DigitTest:
         self.mark(parse_triplet(digits) == self.next_trial()[0])
 
     def mark(self, right: bool) -> None:
-        _, snr_db = self.next_trial()
+        self._require_unfinished()
+        snr_db = self._snr_db
         if self.track_db or right or snr_db >= SNR_RANGE_DB[1]:
             self.track_db.append(snr_db)
-            self._digits = draw_triplet(self._rng)
             step_db = -STEP_DB if right else STEP_DB
         else:
             step_db = FIRST_STEP_DB
-        self._snr_db = float(np.clip(snr_db + step_db, *SNR_RANGE_DB))
+        self._snr_db = min(max(snr_db + step_db, SNR_RANGE_DB[0]), SNR_RANGE_DB[1])
 
     @property
     def srt_db(self) -> float:
@@ -103,6 +104,10 @@ class DigitTest:
         if stdev(scored) > UNSTABLE_DB:
             return f"The track was unstable (SD {stdev(scored):.1f} dB): repeat the test."
         return None
+
+    def _require_unfinished(self) -> None:
+        if self.done:
+            raise InputError("The digit test is over.")
 
     def _scored_db(self) -> list[float]:
         if not self.done:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 from typing import Literal, Self
 
 import numpy as np
@@ -78,6 +79,7 @@ class Calibration:
                 )
 
     @classmethod
+    @lru_cache(maxsize=1)  # Every question asks.
     def assumed(cls, device: Device, raised_db: float = 0.0) -> Self:
         """A loud device, so that playback starts quietly, raised by the comfort check."""
         return cls(device, "uncalibrated", _table(ASSUMED_FULL_SCALE_DB_SPL - raised_db))

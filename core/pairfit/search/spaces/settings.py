@@ -4,13 +4,17 @@ A setting is shaped (row, ear, band), with a row for each field of `Fitting`. Fu
 number of them, shaped (..., row, ear, band).
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pairfit.sound.bands import BANDS
 from pairfit.sound.fitting import Fitting, compressed_gains_db
-from pairfit.units import Array
+from pairfit.units import EARS, Array
 
 SOFT_GAIN, RATIO, THRESHOLD, ATTACK, RELEASE = range(5)
+_SHAPE = (RELEASE + 1, len(EARS), BANDS)
 
 Mask = NDArray[np.bool_]
 Choice = tuple[Array, Array, float]
@@ -18,13 +22,19 @@ Choice = tuple[Array, Array, float]
 
 
 def as_setting(fitting: Fitting) -> Array:
-    setting = np.empty((RELEASE + 1, *fitting.ratios.shape))
+    setting = np.empty(_SHAPE)
     setting[:ATTACK] = fitting.soft_gains_db, fitting.ratios, fitting.threshold_db_spl
     setting[ATTACK], setting[RELEASE] = fitting.attack_ms, fitting.release_ms
     return setting
 
 
 def as_fitting(setting: Array) -> Fitting:
+    return _fitting_of(setting.astype(float).tobytes())
+
+
+@lru_cache(maxsize=128)  # A finite space plays the same few again and again.
+def _fitting_of(numbers: bytes) -> Fitting:
+    setting = np.frombuffer(numbers).reshape(_SHAPE)
     attack_ms, release_ms = setting[ATTACK:, 0, 0].tolist()
     return Fitting(setting[SOFT_GAIN], setting[RATIO], setting[THRESHOLD], attack_ms, release_ms)
 
