@@ -163,7 +163,7 @@ class Driver:
             state = wait(lambda: self.view.connection.step_heard and self.view.connection)
             if state.is_at_top or state.offset_db >= to_db:
                 return card
-            is_far = state.sentence_heard and state.offset_db + STRIDE_DB <= to_db
+            is_far = state.offset_db + STRIDE_DB <= to_db
             self.click(card.louder if is_far else card.little_louder)
 
     @property

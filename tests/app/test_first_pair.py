@@ -101,6 +101,22 @@ def type_client(app, right_db_hl, left_db_hl):
                 pause(0)
 
 
+def next_button(app, booth):
+    """The highlighted one, but for the answers that only the client can give."""
+    card, state = app.window.sound.widget.level_check, app.view.connection
+    if not app.view.sound_test or (state.stored and not state.sides):
+        return app.highlighted()
+    assert [
+        each for each in card.findChildren(QAbstractButton, "primary") if each.isVisible()
+    ] == []
+    if state.sides:
+        return card.places[booth.side]
+    too_soft_db = np.max(state.calibration.full_scale_db_spl) - FULL_SCALE_DB_SPL
+    if not too_soft_db:
+        return card.comfortable
+    return card.louder if too_soft_db >= 6 else card.little_louder
+
+
 @pytest.mark.parametrize(
     ("calibration", "loss_db_hl", "clicks", "protocol"),
     [
@@ -122,18 +138,16 @@ def test_the_highlighted_button_leads_to_the_first_pair_in_at_most_12_clicks(
         wait(lambda: app.view.connection.status == "connected")
         assert (app.window.step, booth.devices, booth.played) == (SOUND, [AIDS], [])
         assert bool(app.view.connection.stored) == (calibration == "the clinic's")
-        card, before = app.window.sound.widget.level_check, mouse.count
+        before = mouse.count
         while not app.view.presentation.is_running:
-            is_side = app.view.sound_test == "sides"
-            app.click(card.places[booth.side] if is_side else app.highlighted())
+            app.click(next_button(app, booth))
         qapp.removeEventFilter(mouse)
         assert mouse.count == clicks
 
         # Each click but the last two played one sound, and nothing played without a click.
         assert len(booth.played) == mouse.count - before - 2
         peaks_db_fs = [sent_db_fs(playlist).max() for playlist in booth.played[2:]]
-        is_limited = loss_db_hl > 70  # The device cannot give all of that gain.
-        assert peaks_db_fs[-1] - peaks_db_fs[0] > 17.5 or is_limited
+        assert peaks_db_fs[-1] - peaks_db_fs[0] > 17.5
         assert max(after - was for was, after in pairwise(peaks_db_fs)) < 6.1
         assert np.max(app.view.connection.calibration.full_scale_db_spl) == FULL_SCALE_DB_SPL
 
@@ -148,8 +162,11 @@ def test_no_other_device_stands_in_for_a_known_one_until_it_is_found(qapp):
     earlier_visit(store)
     with launch(store, booth, present) as app:
         device = app.window.sound.widget.device
-        wait(lambda: "aids was not found" in device.status.text(), 20)
-        assert (app.highlighted(), booth.devices) == (device.refresh, [])
+        wait(lambda: device.devices.count())
+        app.do()  # Any connection that the list set off has now been made.
+        assert booth.devices == []
+        assert "aids was not found" in device.status.text()
+        assert app.highlighted() == device.refresh
         present.append(AIDS)
         app.do(lambda controller: controller.new_program())
         app.step(COMPARE)

@@ -286,7 +286,7 @@ def after_a_new_level_check(app, aids):
     app.step(SOUND)
     for _ in range(8):
         app.do(lambda controller: controller.level_check.play(1))
-        wait(lambda: app.view.connection.step_heard or not app.view.sound_test)
+        wait(lambda: app.view.connection.sentence_heard or not app.view.sound_test)
     app.check_level()
     visit.search()
     visit.hear(2)

@@ -95,6 +95,7 @@ def test_a_press_on_a_full_disk_is_stored_as_soon_as_there_is_room(tmp_path):
 def raise_the_check(rig, steps):
     for step in (0, *[1] * steps):
         rig.controller.level_check.play(step)
+        rig.player.sentence()
         rig.player.sound(0)
         rig.settle()
 

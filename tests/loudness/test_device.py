@@ -137,7 +137,7 @@ def test_a_press_holds_in_the_devices_own_terms(change):
             rig.controller.level_check.play(1)
         except InputError:
             break
-        rig.player.sound(0)
+        rig.player.sentence()
         rig.settle()
     rig.check_level().controller.presenter.begin()
     rise_db = 18 if change == "volume" else 0
@@ -223,7 +223,7 @@ def test_the_sides_are_checked_with_a_sound_that_suits_either_ear():
         (["right"], "swapped"),
         (["both"], "mono"),
         (["left", "left"], "mono"),
-        (["nothing"] * 19, "Nothing reaches the left"),
+        (["nothing"] * 7, "Nothing reaches the left"),
     ],
 )
 def test_swapped_sides_and_a_mono_link_stop_the_level_check(answers, cause):
@@ -231,7 +231,7 @@ def test_swapped_sides_and_a_mono_link_stop_the_level_check(answers, cause):
     rig.controller.level_check.play()
 
     def answer(where):
-        rig.player.sound(0)
+        rig.player.sentence()
         rig.settle()
         rig.controller.level_check.heard_in(where)
 
@@ -253,7 +253,7 @@ def test_after_the_volume_rose_the_check_starts_quietly_and_stops_at_what_is_kno
     assert sent_db_fs(rig.player.playing).max() + true_db_spl < 75
     for _ in range(30):
         rig.controller.level_check.play(1)
-        rig.player.sound(0)
+        rig.player.sentence()
         rig.settle()
     assert 0 <= rig.player.playing.calibration.full_scale_db_spl[0][0] - true_db_spl < 1
     rig.controller.sound_tests.play_noise("left", None, -65)

@@ -61,6 +61,11 @@ class FakePlayer:
     def sound(self, index):
         self.report(Sounding(self.playing.number, index))
 
+    def sentence(self):
+        """A whole one of a loop plays, and the next begins."""
+        self.sound(0)
+        self.sound(1 % len(self.playing.sounds))
+
     def finish(self, dropout=False):
         for index in range(len(self.playing.sounds)):
             self.sound(index)
@@ -133,7 +138,7 @@ class Rig:
         self.check_sides()
         while not (state := self.settle().connection).can_confirm and not state.checked:
             self.controller.level_check.play(1)
-            self.player.sound(0)
+            self.player.sentence()
         self.controller.confirm_level()
         return self
 

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from pairfit import Aid, Fitting
+from pairfit import Aid, Audiogram, Fitting
+from pairfit.errors import InputError
 from pairfit.playback.calibration import Calibration
+from pairfit.records.record import Plan
 from pairfit.session.procedure import Session
 from tests.loudness.meter import sent_db_fs
 from tests.session.rig import AIDS, PLAN, Rig
@@ -51,15 +53,111 @@ def test_it_stops_at_a_calibrated_devices_true_level():
     assert [rise_db(rig, count) for count in (1, 2, 2, 2, 2)] == [3, 6, 6, 3, 0]
 
 
-@pytest.mark.parametrize(("route", "rises_db"), [("aids", [6, 2, 6]), ("headphones", [6, 6, 6])])
-def test_it_starts_as_quietly_as_ever_and_stops_where_the_last_client_did(route, rises_db):
+@pytest.mark.parametrize(("calibration", "rises_db"), [(METERED, [3, 3, 0]), (None, [2, 2, 2, 0])])
+def test_quick_clicks_climb_no_more_than_6_db_until_a_sentence_is_heard(calibration, rises_db):
+    rig = Rig().open(GENTLE).connect()
+    rig.controller.calibrate(calibration)
+    begun(rig)
+    assert [rise_db(rig, 1) for _ in rises_db] == rises_db
+    assert rise_db(rig, 1) == 6  # That was the next sentence beginning.
+    rig.controller.connection.uncheck()
+    begun(rig)
+    assert [rise_db(rig, 1) for _ in rises_db] == rises_db
+
+
+def test_quick_clicks_on_nowhere_climb_no_further():
+    rig = Rig().open(GENTLE).connect()
+    rig.controller.level_check.play()
+    for _ in range(4):
+        rig.player.sound(0)
+        rig.settle()
+        rig.controller.level_check.heard_in("nothing")
+    first, *_, last = (sent_db_fs(each).max() for each in rig.player.played)
+    assert (len(rig.player.played), last - first) == (4, pytest.approx(6, abs=0.1))
+
+
+def test_a_double_click_lowers_the_baseline_once():
+    rig = Rig().open(replace(PLAN, prescribed=Fitting(40, 1.5))).connect()
+    rig.controller.calibrate(METERED)
+    begun(rig).player.sentence()
+    rig.settle()
+    rig.controller.lower_baseline()
+    rig.player.sound(0)
+    rig.settle()
+    with pytest.raises(InputError):
+        rig.controller.lower_baseline()
+    assert rig.controller.record.plan.prescribed == Fitting(22, 1.5)
+
+
+@pytest.mark.parametrize(
+    ("readings_db_spl", "discomfort"),
+    [([[55], [60]], {}), ([[85]] * 2, {"left": {1000: 85}}), ([[60, 60, 60, 55, 50]] * 2, {})],
+    ids=["a weak device", "a low ceiling", "uneven bands"],
+)
+def test_it_starts_18_db_under_its_end_where_the_limiter_acts(readings_db_spl, discomfort):
+    loss = Audiogram({500: 70, 4000: 70}, {500: 75, 4000: 80}, discomfort=discomfort)
+    rig = Rig().open(Plan(loss, Fitting([[35] * 5, [45] * 5], 1.5), "typed")).connect()
+    rig.controller.calibrate(Calibration.measured(AIDS, -40, readings_db_spl, "free field"))
+    side, _, start, *_, end = rig.check_level().player.played
+    assert sent_db_fs(end) - sent_db_fs(start) == pytest.approx(18, abs=0.1)
+    assert (sent_db_fs(side) < sent_db_fs(start)[0] + 1).all()
+
+
+def next_client(rig, code="C2"):
+    rig.controller.open(Session.start(rig.store, code, GENTLE, seed=0))
+    return begun(rig)
+
+
+def test_how_far_one_client_raised_it_does_not_lead_the_next():
     rig = begun(Rig().open(GENTLE).connect())
     first_db_fs = sent_db_fs(rig.player.playing)
-    assert [rise_db(rig, count) for count in (2, 1)] == [6, 2]
-    rig.check_level().controller.open(Session.start(rig.store, "C2", GENTLE, seed=0))
+    assert [rise_db(rig, count) for count in (2, 2, 2)] == [6, 6, 6]
+    known = rig.check_level().settle().connection.known
+    assert sent_db_fs(next_client(rig).player.playing) == pytest.approx(first_db_fs)
+    assert rig.settle().connection.known == known
+
+
+def test_a_device_that_was_found_loud_starts_no_louder_for_any_later_client():
+    rig = Rig().open(GENTLE)
+    rig.volume = (50, 50)
+    comfortable_db_fs = sent_db_fs(rig.connect().check_level().player.played[-1])
+    rig.volume = (100, 100)
+    rig.connect()
+    for code in ("C2", "C3", "C4"):
+        assert (sent_db_fs(next_client(rig, code).player.playing) + 18 < comfortable_db_fs).all()
+        assert [rise_db(rig, 2) for _ in range(3)] == [6, 6, 6]
+        rig.check_level()
+
+
+def test_a_device_that_was_found_loud_at_a_lower_volume_is_remembered_too():
+    rig = Rig().open(GENTLE)
+    rig.volume = (100, 100)
+    rig.connect().check_level()
+    rig.volume = (50, 50)
+    assert rise_db(begun(rig.connect()), 1) == 2
+    comfortable_db_fs = sent_db_fs(rig.check_level().player.played[-1])
+    rig.volume = (100, 100)
+    assert (sent_db_fs(begun(rig.connect()).player.playing) + 18 < comfortable_db_fs).all()
+
+
+@pytest.mark.parametrize(
+    ("route", "calibration"),
+    [
+        ("aids", Calibration.measured(AIDS, -40, [[95]] * 2, "free field")),
+        ("audiometer", Calibration.through_audiometer(AIDS, -26, 90, "TDH-39")),
+    ],
+)
+def test_a_click_on_another_route_makes_the_start_no_louder(route, calibration):
+    rig = Rig().open(GENTLE).connect()
     rig.controller.choose_route(route)
-    assert sent_db_fs(begun(rig).player.playing) == pytest.approx(first_db_fs)
-    assert [rise_db(rig, 2) for _ in rises_db] == rises_db
+    rig.controller.calibrate(calibration)
+    start_db_fs = sent_db_fs(begun(rig).player.playing)
+    rig.controller.choose_route("headphones")
+    rig.controller.sound_tests.play_noise("left", None, -70)
+    assumed, measured = rig.player.playing.calibration, calibration.full_scale_db_spl[0]
+    assert assumed.full_scale_db_spl[0][0] == pytest.approx(max(measured))
+    assert (sent_db_fs(begun(rig).player.playing) < start_db_fs + 0.1).all()
+    assert (sent_db_fs(next_client(rig).player.playing) < start_db_fs + 0.1).all()
 
 
 @pytest.mark.parametrize(("ears", "mono_ear"), [(("left", "right"), None), (("right",), "right")])

@@ -94,14 +94,14 @@ class LevelCheckCard(Panel):
             self.setFocus()
 
     def _leading(self, state: ConnectionState, is_playing: bool) -> QPushButton | None:
-        """No side stands out, or the check could be clicked through without asking."""
+        """No answer that only the client knows stands out, or it would be clicked unasked."""
         if state.checked:
             return self.comfortable
         if not is_playing:
             return self.play
-        if state.sides:
+        if state.sides or not state.stored:
             return None
-        return self.louder if state.step < state.known.likely_step else self.comfortable
+        return self.comfortable if state.is_at_top else self.louder
 
     def _play(self, steps: int) -> None:
         self._do(lambda controller: controller.level_check.play(steps))
@@ -144,4 +144,4 @@ def _level(state: ConnectionState) -> str:
     if state.stored:
         return "Full level" if state.is_at_top else f"{-state.offset_db} dB under full level"
     raised_db = state.offset_db - state.known.steps_db[0]
-    return f"Raised by {raised_db} dB" if raised_db else "Quiet start"
+    return f"Gain raised by {raised_db} dB" if raised_db else "Quiet start"

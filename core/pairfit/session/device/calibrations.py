@@ -13,7 +13,7 @@ from pairfit.records.store import Store
 QUIET_START_DB = 18
 CALIBRATED_STEP_DB, UNCALIBRATED_STEP_DB = 3, 2
 STRIDE_DB = 6
-"""The most that one click raises the level check, and only after a whole sentence was heard."""
+"""The most that the level check rises above the last step at which a whole sentence was heard."""
 MOST_RAISED_DB = 36
 VOLUME_DOUBT_DB = 6
 """A Bluetooth device's own volume steps can be larger than the system says."""
@@ -33,11 +33,6 @@ class Known:
     cautious_db: float = 0.0
     """How much louder than assumed the device may be."""
     notice: str = ""
-    likely_step: int = 0
-    """Where the check should end: at the true level, or else where it last ended on this device.
-
-    It tells the clinician what to expect. The check never starts from it.
-    """
 
 
 def at_volume(calibration: Calibration, stream: Connected) -> Calibration:
@@ -48,9 +43,17 @@ def route_of(device: Device) -> Setting[RouteName]:
     return Setting(f"route/{device.host_api}/{device.name}", RouteName)  # type: ignore[arg-type]
 
 
-def last_checked(device: Device) -> Setting[Calibration]:
-    """What was assumed of an uncalibrated device when speech was last comfortable."""
+def loudest_checked(device: Device) -> Setting[Calibration]:
+    """The most that was ever assumed of an uncalibrated device when speech was comfortable."""
     return Setting(f"level check/{device.host_api}/{device.name}", Calibration)
+
+
+def remember_comfortable(store: Store, assumed: Calibration) -> None:
+    """A client who wants it loud must not make the device seem quieter for the next."""
+    setting = loudest_checked(assumed.device)
+    before = store.recall(setting)
+    if not before or _loudest_db_spl(assumed, before) > _loudest_db_spl(before, assumed):
+        store.remember(setting, assumed)
 
 
 def known_of(store: Store, device: Device, client: str | None, stream: Connected | None) -> Known:
@@ -63,23 +66,27 @@ def known_of(store: Store, device: Device, client: str | None, stream: Connected
     if found and stream and found.volume_percent != stream.volume_percent:
         notice, found = _volume_notice(found), None
     now = at_volume(Calibration.assumed(device), stream or Connected(0))
-    # Another route's equipment, or another client's dial setting, says nothing of this one.
-    others = [c for c in store.calibrations(device) if c.dial_db_hl is None]
-    levels_db_spl = [
-        _loudest_db_spl(each, now) for each in (*others, own) if each and each.route == route
-    ]
+    # A click on another route unplugs nothing, so every route's readings call for caution.
+    every = store.calibrations(device)
+    # Dials get moved between clients.
+    lasting = [each for each in every if each.dial_db_hl is None or each == own]
+    levels_db_spl = [_loudest_db_spl(each, now) for each in lasting]
     # A volume above 100 % amplifies.
     assumed_db_spl = ASSUMED_FULL_SCALE_DB_SPL + max([0, *(now.volume_db or ())])
     cautious_db = max([assumed_db_spl, *levels_db_spl]) - ASSUMED_FULL_SCALE_DB_SPL
     if found and found.owner:
         steps_db = range(-QUIET_START_DB, 1, CALIBRATED_STEP_DB)
-        return Known(route, found, None, tuple(steps_db), cautious_db, "", len(steps_db) - 1)
+        return Known(route, found, None, tuple(steps_db), cautious_db)
 
-    starts_db_spl = [assumed_db_spl, *(level + QUIET_START_DB for level in levels_db_spl)]
-    if (checked := store.recall(last_checked(device))) and now.volume_rise_db(since=checked):
-        starts_db_spl.append(_loudest_db_spl(checked, now) + VOLUME_DOUBT_DB)
-    # The check never ends by taking the device for quieter than it is known to be.
-    end_db_spl = max(levels_db_spl, default=ASSUMED_FULL_SCALE_DB_SPL - MOST_RAISED_DB)
+    starts_db_spl = [assumed_db_spl, *(_loudest_db_spl(c, now) + QUIET_START_DB for c in every)]
+    if checked := store.recall(loudest_checked(device)):
+        doubt_db = VOLUME_DOUBT_DB if now.volume_rise_db(since=checked) else 0
+        starts_db_spl.append(_loudest_db_spl(checked, now) + doubt_db)
+    # The check never ends by taking this route's equipment for quieter than it is known to be.
+    end_db_spl = max(
+        (_loudest_db_spl(each, now) for each in lasting if each.route == route),
+        default=ASSUMED_FULL_SCALE_DB_SPL - MOST_RAISED_DB,
+    )
     highest_db = floor(ASSUMED_FULL_SCALE_DB_SPL - end_db_spl)
     count = ceil(
         (max(starts_db_spl) - ASSUMED_FULL_SCALE_DB_SPL + highest_db) / UNCALIBRATED_STEP_DB
@@ -87,11 +94,7 @@ def known_of(store: Store, device: Device, client: str | None, stream: Connected
     steps_db = range(
         highest_db - count * UNCALIBRATED_STEP_DB, highest_db + 1, UNCALIBRATED_STEP_DB
     )
-    likely_step = 0
-    if checked and checked.route == route:
-        comfortable_db = ASSUMED_FULL_SCALE_DB_SPL - _loudest_db_spl(checked, now)
-        likely_step = sum(step_db <= comfortable_db for step_db in steps_db[1:])
-    return Known(route, None, found, tuple(steps_db), cautious_db, notice, likely_step)
+    return Known(route, None, found, tuple(steps_db), cautious_db, notice)
 
 
 def _loudest_db_spl(calibration: Calibration, now: Calibration) -> float:

@@ -167,7 +167,7 @@ class Connection:
     def uncheck(self) -> None:
         """The level check starts quietly again."""
         self.silence()
-        self.change(step=0, sentences_begun=0, checked=False)
+        self.change(step=0, sentences_begun=0, heard_step=0, checked=False)
 
     def check_sides_again(self) -> None:
         sides: tuple[Ear, ...] = ()
@@ -255,6 +255,8 @@ class Connection:
             self.recent.begin(self.playing, event.index, at)
             if self.playing.purpose in ("sides", "level check"):
                 self.change(sentences_begun=self.state.sentences_begun + 1)
+                if self.state.sentence_heard:
+                    self.change(heard_step=self.state.step)
         elif isinstance(event, Sounding | Heard):
             self.recent.end(at, is_whole=True)
         number = self._number

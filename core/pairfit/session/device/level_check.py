@@ -9,12 +9,13 @@ from pairfit.loudness.rule import Rule, TooLoudError
 from pairfit.playback.messages import Sound
 from pairfit.search.levels import playing_levels_db_spl
 from pairfit.session.device import sides
-from pairfit.session.device.calibrations import last_checked
+from pairfit.session.device.calibrations import remember_comfortable
 from pairfit.session.device.connection import Connection
 from pairfit.session.device.heard import Playing
 from pairfit.session.presenter import Presenter
 from pairfit.session.sounds import in_one_ear, level_check_sound
 from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL
+from pairfit.sound.dynamics import CEILING_RANGE_DB_SPL
 from pairfit.sound.fitting import GAIN_RANGE_DB, Fitting
 from pairfit.units import Ear
 
@@ -52,8 +53,8 @@ class LevelCheck:
         played = state.sides[0]
         fault = sides.fault(played, where)
         if where == "nothing" and not sides.may_hear_nothing(plan, state.route, played):
-            if state.can_raise:
-                return self.play(state.stride)
+            if not state.is_at_top:
+                return self.play(max(state.stride, 1))
             fault = f"Nothing reaches the {played} ear. Check that its aid or earphone is working."
         if fault:
             self._connection.uncheck()
@@ -68,12 +69,14 @@ class LevelCheck:
             raise InputError("Play the level check, and raise it to its full level, first.")
         self._connection.silence()
         self._connection.change(checked=True, notice="")
-        calibration = replace(self._connection.calibration(), route=state.route)
-        self._session.store.remember(last_checked(calibration.device), calibration)
+        if not state.stored:
+            remember_comfortable(self._session.store, self._connection.calibration())
 
     def _one_side(self, ear: Ear, rule: Rule, quieter_db: float) -> Playing:
         """Within the limits of both ears, since it may reach either."""
-        rule = replace(rule, ceiling_db_spl=(min(rule.ceiling_db_spl),) * 2)
+        rule = _limited_lower(
+            replace(rule, ceiling_db_spl=(min(rule.ceiling_db_spl),) * 2), quieter_db
+        )
         plan, route = self._session.record.plan, self._connection.state.route
         fitting = _turned_down(sides.for_either_ear(plan, route), quieter_db)
         level_db_spl, sound = self._sentence(0, fitting, AVERAGE_SPEECH_DB_SPL, rule)
@@ -81,7 +84,7 @@ class LevelCheck:
 
     def _speech(self, rule: Rule, quieter_db: float, is_rising: bool) -> Playing:
         """An average and a loud sentence through the baseline."""
-        plan = self._session.record.plan
+        plan, rule = self._session.record.plan, _limited_lower(rule, quieter_db)
         fitting = _turned_down(plan.prescribed, quieter_db)
         loud_db_spl = float(playing_levels_db_spl(plan.prescribed, plan.search)[-1])
         average_db_spl = min(AVERAGE_SPEECH_DB_SPL, loud_db_spl)
@@ -107,6 +110,17 @@ class LevelCheck:
 
         level_db_spl = rule.lowered_db_spl(level_db_spl, sounds_at, loop=True)
         return level_db_spl, sounds_at(level_db_spl)[0]
+
+
+def _limited_lower(rule: Rule, change_db: float) -> Rule:
+    """With the gain alone turned down, speech that the limiter holds would be hardly quieter."""
+    if not change_db:
+        return rule
+    limit_db_spl = np.add(rule.calibration.limit_db_spl(rule.ceiling_db_spl), change_db)
+    deepest_cut_db = rule.calibration.equaliser_db.min(axis=1)  # `limit_db_spl` takes it off again.
+    ceiling_db_spl = np.maximum(limit_db_spl, CEILING_RANGE_DB_SPL[0]) - deepest_cut_db
+    left, right = np.minimum(ceiling_db_spl, rule.ceiling_db_spl).tolist()
+    return replace(rule, ceiling_db_spl=(left, right))
 
 
 def _turned_down(fitting: Fitting, change_db: float) -> Fitting:

@@ -23,6 +23,8 @@ class ConnectionState:
     """How far the level check has been raised."""
     sentences_begun: int = 0
     """At this step. The check's sentences repeat until it moves on."""
+    heard_step: int = 0
+    """The last at which a whole sentence played."""
     checked: bool = False
     notice: str = ""
 
@@ -49,12 +51,14 @@ class ConnectionState:
 
     @property
     def stride(self) -> int:
-        """The most steps that the check may rise at once. It stops on the likely one."""
-        if not self.sentence_heard:
-            return 1
-        likely, steps_db = self.known.likely_step, self.known.steps_db
-        ahead_db = steps_db[self.step + 1 : likely + 1 if self.step < likely else None]
-        return sum(step_db <= self.offset_db + STRIDE_DB for step_db in ahead_db)
+        """The most steps that the check may rise at once.
+
+        Each step starts its sentence again, so quick clicks could climb with no speech heard.
+        """
+        steps_db = self.known.steps_db
+        highest_db = steps_db[self.heard_step] + STRIDE_DB
+        steps = sum(step_db <= highest_db for step_db in steps_db[self.step + 1 :])
+        return steps if self.sentence_heard else min(steps, 1)
 
     @property
     def needs_the_tone(self) -> bool:
@@ -67,7 +71,7 @@ class ConnectionState:
 
     @property
     def can_raise(self) -> bool:
-        return self.step_heard and not self.is_at_top
+        return self.step_heard and self.stride > 0
 
     @property
     def can_confirm(self) -> bool:
@@ -78,7 +82,7 @@ class ConnectionState:
     @property
     def can_lower_baseline(self) -> bool:
         """Whether the check could stop here, below a calibrated device's true level."""
-        return bool(self.stored) and self.step_heard and not (self.is_at_top or self.sides)
+        return bool(self.stored) and self.sentence_heard and not (self.is_at_top or self.sides)
 
     @property
     def calibration(self) -> Calibration | None:
