@@ -123,6 +123,7 @@ def test_a_prompt_is_reworded_and_stays_text(app):
     app.click(booth.save)
     assert app.view.listener.booth.wording == {"en": {"PREFERENCE": "<b>A & B</b>?"}}
     app.click(app.setup.start)
+    wait(lambda: app.view.presentation.heard)
     title = app.window.listener.instruction
     assert (title.text(), title.textFormat()) == ("<b>A & B</b>?", Qt.TextFormat.PlainText)
 

@@ -138,7 +138,7 @@ def test_a_list_of_changes_starts_from_each_clients_baseline_in_the_aided_ear():
     assert session.record.plan.search.candidates[0] == softer
     by_hand, too_few = departures(session.record)
     assert by_hand == "The baseline was adjusted by hand."
-    assert too_few.startswith("Only 1 of the 2 candidates")
+    assert too_few.startswith("Only 1 of the 2 settings")
 
 
 def test_a_client_whom_the_usual_protocol_does_not_suit_is_still_admitted():
