@@ -27,6 +27,10 @@ class Progress(NamedTuple):
     expected: int
     """The expected total. It equals `answers` once the search is done."""
 
+    @property
+    def is_done(self) -> bool:
+        return self.answers >= self.expected
+
 
 class Search(ABC):
     """A series of pairs. All that it says follows from its prescription, plan and history."""

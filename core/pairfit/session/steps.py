@@ -19,12 +19,11 @@ class StepsDone(NamedTuple):
 def steps_done(view: View) -> StepsDone:
     if (record := view.record) is None:
         return StepsDone()
-    answers, expected = view.search_progress
     checks = [check for check in range(len(record.checks)) if record.kind_of(check).compares]
     return StepsDone(
         client=True,
         sound=view.connection.checked,
-        compare=answers >= expected or bool(checks),
+        compare=view.search_progress.is_done or bool(checks),
         check=any(record.is_current(check) and record.is_finished(check) for check in checks),
     )
 

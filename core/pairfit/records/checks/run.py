@@ -43,7 +43,7 @@ class Run(ABC):
 
     @property
     def is_finished(self) -> bool:
-        return self.progress.answers == self.progress.expected
+        return self.progress.is_done
 
     @classmethod
     def parse(cls, response: str) -> str:
