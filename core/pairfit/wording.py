@@ -9,6 +9,11 @@ def listed(words: Sequence[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def counted(count: int, thing: str) -> str:
+    """As in "1 pair" and "2 pairs"."""
+    return f"{count} {thing}{'' if count == 1 else 's'}"
+
+
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves "dB SPL" as it is."""
     return text[:1].upper() + text[1:]

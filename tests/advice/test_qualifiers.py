@@ -6,10 +6,11 @@ import pytest
 
 from pairfit.loudness.reports import Press
 from pairfit.records.advice.qualifiers import qualifiers
+from pairfit.records.advice.sentences import warnings
 from pairfit.records.advice.target_tables import both_ears, target_tables
 from pairfit.search.belief import Advice
 from pairfit.sound.speech_gain import IN_BANDS
-from tests.records.sessions import ASSUMED, checked, searched
+from tests.records.sessions import ASSUMED, MEASURED, checked, searched
 
 
 def remedies(record):
@@ -35,6 +36,12 @@ def kept(win_share):
 )
 def test_a_check_is_offered_only_where_it_could_tell_more(make, expected):
     assert remedies(make()) == expected
+
+
+def test_estimated_levels_qualify_the_advice_and_exports_say_so_once():
+    record = searched(calibration=replace(MEASURED, kind="estimated"))
+    (text,) = [each.text for each in qualifiers(record) if "estimated" in each.text]
+    assert warnings(record).count(text) == 1
 
 
 def test_comfort_comes_first():

@@ -1,5 +1,6 @@
 """A session says where it left its protocol, and a lock holds."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from pairfit import Aid, Audiogram, InputError
 from pairfit.protocols import Condition, Library, PlannedCheck, Protocol, departures
 from pairfit.records.store import Store
 from pairfit.records.study.roster import checks_due, state_of
+from pairfit.search.methods import METHODS
 from pairfit.session import checks
 from pairfit.session.checks.planned import planned_check
 from pairfit.session.procedure import Session
@@ -62,8 +64,20 @@ def test_changed_choices_are_named_without_the_folder_and_idle_ones_are_not(tmp_
         "Question: clarity, not preference.",
         "Speech: own recordings, not sentences.",
         "Background: none, not babble.",
-        "Bands left alone: 1, not none.",
+        "Bands left alone: 0–0.5 kHz, not none.",
     ]
+
+
+@pytest.mark.parametrize("other", list(METHODS)[1:])
+def test_another_method_is_named_in_the_clinics_words(other):
+    method, space = other
+    listed = (PLAN.prescribed, PLAN.prescribed.adjusted(1, -3)) if space == "list" else ()
+    session = started()
+    plan = with_search(session, method=method, space=space, candidates=listed)
+    found = departures(replace(session.record, plan=plan))
+    assert found[0] == "Method: adaptive, not published."
+    assert space == "paper" or found[1].endswith(", not ratios only.")
+    assert not re.search("mlirl|paper|wide", " ".join(found))
 
 
 def test_levels_that_were_changed_and_changed_back_still_show():
@@ -138,7 +152,7 @@ def test_a_lock_lets_the_levels_come_down_and_nothing_else_change():
     session.replan(with_search(session, levels_db_spl=(60, 65)))
     session.adjust_baseline(PLAN.prescribed.adjusted(1, -2))
     assert departures(session.record) == [
-        "Levels, dB SPL: 60, 65, not 65, 70.",
+        "Levels, dB SPL: 60 to 65, not 65 to 70.",
         "The baseline was adjusted by hand.",
     ]
 

@@ -32,7 +32,7 @@ def test_plans_that_mean_the_same_are_equal():
         ({"max_gain_change_db": -1}, "gain change is -1 dB"),
         ({"max_ratio": 0.5}, "highest ratio is 0.5"),
         ({"locked_bands": (5,)}, "index is 5"),
-        ({"locked_bands": range(5)}, "Every band is locked"),
+        ({"locked_bands": range(5)}, "Every band is left alone"),
     ],
 )
 def test_a_bad_plan_names_its_fault(fields, cause):

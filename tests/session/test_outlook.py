@@ -55,7 +55,7 @@ def test_levels_that_would_be_flattened_come_down_at_once_and_a_locked_protocol_
     rig.controller.start_search(asked)
     rig.skip_the_opening()
     assert rig.state.question.stimulus.level_db_spl == 71
-    assert "Levels, dB SPL: 71, 71, not 78, 80." in departures(rig.controller.record)
+    assert "Levels, dB SPL: 71, not 78 to 80." in departures(rig.controller.record)
 
 
 def test_levels_are_never_raised_to_suit_the_ratios():

@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from pairfit.errors import InputError
 from pairfit.sound.folders import survey
+from pairfit.wording import listed
 
 TEN = list(range(10))
 NOISE_NAME = re.compile(r"noise\.\w+", re.IGNORECASE)
@@ -36,5 +37,5 @@ def noise_among(folder: Path) -> str | None:
     """The test's own masking noise, if the folder holds it."""
     names = [name for name in survey(folder).left_out if NOISE_NAME.fullmatch(name)]
     if len(names) > 1:
-        raise InputError(f"{folder.name} holds {' and '.join(names)}. Keep one noise.")
+        raise InputError(f"{folder.name} holds {listed(names)}. Keep one noise.")
     return names[0] if names else None

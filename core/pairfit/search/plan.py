@@ -95,7 +95,7 @@ class SearchPlan:
             vars(self).update(levels_db_spl=(low, high))
         require_range("The number of scales", len(self.scales), 1, MOST_SCALES)
         if len(self.locked_bands) == BANDS:
-            raise InputError("Every band is locked, so there is nothing to compare.")
+            raise InputError("Every band is left alone, so there is nothing to compare.")
         self._check_scope()
         self._check_candidates()
 

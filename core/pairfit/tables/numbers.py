@@ -1,6 +1,7 @@
 """Numbers as text, the same in the window, the terminal and every export."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pairfit.units import Array
 
@@ -13,6 +14,12 @@ def per_ear(table: Array, decimals: int) -> str:
 
 def by_ear(left: str, right: str) -> str:
     return left if left == right else f"R {right}; L {left}"
+
+
+def span(values: ArrayLike) -> str:
+    """From the lowest to the highest, as in "50 to 80", or the one value that all share."""
+    low, high = np.min(values), np.max(values)
+    return f"{low:g}" if low == high else f"{low:g} to {high:g}"
 
 
 def number(value: float, decimals: int = 0) -> str:

@@ -13,6 +13,7 @@ from pairfit.records.advice.targets import Targets
 from pairfit.records.record import SessionRecord
 from pairfit.sound.bands import BAND_NAMES, BANDS, SPEECH_LEVELS_DB_SPL
 from pairfit.tables.numbers import per_ear
+from pairfit.wording import listed
 
 AGREEMENT_DB = 3.0
 """A band agrees if its gains for speech are this close, in both ears and at every speech level."""
@@ -76,7 +77,7 @@ def _reservations(one: SessionRecord, other: SessionRecord) -> list[str]:
         "settings compared": one.plan.search.space != other.plan.search.space,
     }
     if changed := [name for name, differs in conditions.items() if differs]:
-        found.append(f"This was no exact repeat: they differ in {' and '.join(changed)}.")
+        found.append(f"This was no exact repeat: they differ in {listed(changed)}.")
     if one.simulated or other.simulated:
         found.append("A simulated listener gave answers here.")
     return found

@@ -5,7 +5,7 @@ from math import inf
 from typing import Literal
 
 from pairfit.audibility.speech_map import audibility_cost
-from pairfit.records.advice.calibration import is_uncalibrated
+from pairfit.records.advice.calibration import calibration_kind, is_uncalibrated
 from pairfit.records.advice.output_limit import NEEDS_CALIBRATING, NEEDS_MEASURING, output_sentence
 from pairfit.records.advice.recommendation import LIKELY, chosen, is_promising, shown, verdict
 from pairfit.records.advice.too_loud import binding_presses, still_too_loud
@@ -38,7 +38,7 @@ def conditions(record: SessionRecord) -> list[Qualifier]:
     found, plan = [], record.plan
     if ears := still_too_loud(record, record.recommended):
         where = "both ears" if len(ears) > 1 else f"the {ears[0]} ear"
-        why = "turn it down" if record.by_hand else "the aid or a locked band allows no less"
+        why = "turn it down" if record.by_hand else "the aid, or a band left alone, allows no less"
         text = f"In {where} the setting is still as loud as one that was too loud: {why}."
         found.append(Qualifier(text, "adjust" if record.by_hand else None))
     if text := output_sentence(record):
@@ -66,6 +66,8 @@ def doubts(record: SessionRecord) -> list[Qualifier]:
         found.append(_note(f"The listener was asked which was {asked}, not which was better."))
     if record.trials and is_uncalibrated(record):
         found.append(Qualifier("Uncalibrated: the levels were assumed, not measured.", "calibrate"))
+    if calibration_kind(record) == "estimated":
+        found.append(_note("Levels were estimated from the listener's thresholds, not measured."))
     if not _keeps_whole_floor(record):
         found += _audibility_cost(record)
     if _has_unheard_ratios(record):

@@ -2,7 +2,7 @@
 
 from math import floor
 
-from pairfit.records.advice.calibration import NOTHING_ANSWERED, calibration_kind, is_uncalibrated
+from pairfit.records.advice.calibration import NOTHING_ANSWERED, is_uncalibrated
 from pairfit.records.advice.plain_words import NO_CHANGE, what_changed
 from pairfit.records.advice.qualifiers import conditions, doubts
 from pairfit.records.advice.recommendation import (
@@ -18,6 +18,7 @@ from pairfit.records.advice.recommendation import (
 from pairfit.records.checks import RUNS
 from pairfit.records.record import SessionRecord
 from pairfit.records.trials import TASK_NAMES, Task
+from pairfit.wording import counted
 
 PAIRS = 10
 """Expected wins are told as so many of this number."""
@@ -103,8 +104,7 @@ def why_keep(record: SessionRecord) -> str:
 
 
 def _pairs(record: SessionRecord) -> str:
-    answers = record.belief.answers if record.belief else 0
-    return f"{answers} pair{'' if answers == 1 else 's'}"
+    return counted(record.belief.answers if record.belief else 0, "pair")
 
 
 def cautions(record: SessionRecord) -> list[str]:
@@ -117,8 +117,6 @@ def warnings(record: SessionRecord) -> list[str]:
     found = cautions(record)
     if is_uncalibrated(record) and not record.trials:
         found.append(f"{NOTHING_ANSWERED}.")
-    if calibration_kind(record) == "estimated":
-        found.append("Levels were estimated from the listener's thresholds, not measured.")
     return found
 
 

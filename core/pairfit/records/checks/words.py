@@ -14,6 +14,7 @@ from pairfit.search.levels import are_distinct, playing_levels_db_spl
 from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import Fitting
 from pairfit.sound.scene import WORDS
+from pairfit.tables.numbers import span
 
 if TYPE_CHECKING:
     from pairfit.records.record import SessionRecord
@@ -41,8 +42,7 @@ class WordRun(Run):
 
     @property
     def summary(self) -> str:
-        levels = sorted({trial.question.stimulus.level_db_spl for trial in self.trials})
-        at = " to ".join(dict.fromkeys(f"{level:g}" for level in (levels[0], levels[-1])))
+        at = span([trial.question.stimulus.level_db_spl for trial in self.trials])
         material = "Synthetic words, not normed," if self.check.scene.speech == WORDS else "Words"
         return f"{self.outcome} {material} at {at} dB SPL."
 

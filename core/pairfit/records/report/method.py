@@ -1,29 +1,29 @@
 """The report's few lines on how a result came about."""
 
-from collections.abc import Iterable
 from pathlib import PureWindowsPath
 
 import numpy as np
 
 from pairfit.records.record import SessionRecord
-from pairfit.records.study.departures import departures
+from pairfit.records.study.departures import CHOICE_NAMES, departures
 from pairfit.sound.bands import BAND_NAMES
 from pairfit.sound.scene import SENTENCES, Scene
-from pairfit.tables.numbers import number, per_ear
+from pairfit.tables.numbers import number, per_ear, span
 from pairfit.version import VERSION
 
 
 def method_facts(record: SessionRecord) -> list[tuple[str, str]]:
     plan, fitting = record.plan, record.plan.prescribed
     compression = (
-        f"Five bands, from a speech level of {_span(fitting.threshold_db_spl.flat)} dB SPL. "
+        f"Five bands, from a speech level of {span(fitting.threshold_db_spl.round())} dB SPL. "
         f"Attack {fitting.attack_ms:g} ms, release {fitting.release_ms:g} ms."
     )
+    left_alone = ", ".join(BAND_NAMES[band] for band in plan.search.locked_bands)
     rows = {
         **({"Method": _method(record), "Pairs": _pairs(record)} if record.history else {}),
         "Compression": compression,
         "Ceiling": f"{per_ear(np.array(plan.ceiling_db_spl), 0)} dB SPL (free field).",
-        "Locked bands": ", ".join(BAND_NAMES[band] for band in plan.search.locked_bands),
+        CHOICE_NAMES["locked_bands"]: left_alone,
     }
     return [(label, words) for label, words in rows.items() if words]
 
@@ -44,7 +44,7 @@ def _method(record: SessionRecord) -> str:
 def _pairs(record: SessionRecord) -> str:
     plan = record.plan
     levels_db_spl = [trial.question.stimulus.level_db_spl for trial in record.trials_of(None)]
-    found = f"{len(levels_db_spl)}, of {_sound(plan.scene)} at {_span(levels_db_spl)} dB SPL."
+    found = f"{len(levels_db_spl)}, of {_sound(plan.scene)} at {span(levels_db_spl)} dB SPL."
     if plan.search.complaint:
         found += f" A return visit, for the complaint “{plan.search.complaint}”."
     if plan.ear_by_ear:
@@ -52,11 +52,6 @@ def _pairs(record: SessionRecord) -> str:
     if plan.aid and plan.allow_less_audible:
         found += " Settings that leave less speech audible were allowed."
     return found
-
-
-def _span(values: Iterable[float]) -> str:
-    ordered = sorted(values)
-    return " to ".join(dict.fromkeys(number(end, 0) for end in (ordered[0], ordered[-1])))
 
 
 def _sound(scene: Scene) -> str:

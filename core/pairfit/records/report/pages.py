@@ -10,7 +10,7 @@ from pairfit.records.advice.calibration import calibration_kind, calibration_sta
 from pairfit.records.advice.plain_words import NO_CHANGE, what_changed
 from pairfit.records.advice.qualifiers import qualifiers
 from pairfit.records.advice.recommendation import shown
-from pairfit.records.advice.sentences import check_results, evidence, headline, warnings
+from pairfit.records.advice.sentences import check_results, evidence, headline
 from pairfit.records.exports.handover import AssumedAid, aid_flags
 from pairfit.records.record import SessionRecord
 from pairfit.records.report.ears import hearing_block, setting_block
@@ -95,7 +95,6 @@ def _advice(record: SessionRecord, aid: AssumedAid) -> Block:
     plan, change = record.plan, what_changed(record)
     to_know = [
         *(each.text for each in qualifiers(record)),
-        *warnings(record),
         *aid_flags(record, aid),
         *cautions(plan.audiogram, record.recommended, plan.aided_ears, plan.ear_by_ear),
     ]
@@ -104,7 +103,7 @@ def _advice(record: SessionRecord, aid: AssumedAid) -> Block:
         text(change, "lead") if change != NO_CHANGE else [],
         text(evidence(record)),
     ]
-    return advice_box(lines, dict.fromkeys(to_know))
+    return advice_box(lines, to_know)
 
 
 def _checks(record: SessionRecord) -> Block:

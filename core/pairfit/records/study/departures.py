@@ -13,8 +13,9 @@ from pairfit.records.record import SessionRecord
 from pairfit.records.trials import TASK_NAMES, WORD_TASKS, Check
 from pairfit.search.levels import playing_levels_db_spl
 from pairfit.search.spaces import space_of
-from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL
+from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, BAND_NAMES
 from pairfit.sound.scene import DIGITS, WORDS
+from pairfit.tables.numbers import span
 
 CHOICE_NAMES = {
     "method": "Method",
@@ -34,6 +35,10 @@ CHOICE_NAMES = {
     "ear_by_ear": "One ear at a time",
     "allow_less_audible": "Less audibility allowed",
     "settings": "Listed settings",
+}
+_IN_WORDS = {
+    "method": {"mlirl": "published", "adaptive": "adaptive"},
+    "space": {"paper": "ratios only", "wide": "gains and ratios", "list": "your own list"},
 }
 
 
@@ -55,12 +60,7 @@ def planned_departures(plan: Plan) -> list[str]:
     if (protocol := plan.protocol) is None:
         return []
     condition = protocol.condition
-    found = [
-        f"{CHOICE_NAMES[key]}: {_shown(chosen)}, not {_shown(fixed)}."
-        if _shown(chosen) != _shown(fixed)
-        else f"{CHOICE_NAMES[key]}: not the protocol's own."
-        for key, (chosen, fixed) in changed_choices(plan).items()
-    ]
+    found = [_of_choice(key, *both) for key, both in changed_choices(plan).items()]
     if condition.ear_by_ear and len(plan.aided_ears) == 1:
         found.append("One ear is aided, so the ears were not taken in turn.")
     if plan.search.earlier and not condition.use_earlier:
@@ -122,6 +122,22 @@ def require_within_lock(plan: Plan) -> None:
     require(not names, f"“{plan.protocol.name}” is locked, so this cannot change: {listed}.")
 
 
+def _of_choice(key: str, *both: Any) -> str:
+    chosen, fixed = (_choice_in_words(key, each) for each in both)
+    difference = "not the protocol's own" if chosen == fixed else f"{chosen}, not {fixed}"
+    return f"{CHOICE_NAMES[key]}: {difference}."
+
+
+def _choice_in_words(key: str, value: Any) -> str:
+    if key in _IN_WORDS:
+        return _IN_WORDS[key][value]
+    if key == "levels_db_spl":
+        return span(value)
+    if key == "locked_bands":  # A condition counts them from 1.
+        return _shown(tuple(BAND_NAMES[band - 1] for band in value))
+    return _shown(value)
+
+
 def _of_limits(plan: Plan) -> list[str]:
     found = []
     if _is_narrowed_by_aid(plan):
@@ -152,8 +168,9 @@ def _of_loudness(record: SessionRecord) -> list[str]:
     pairs = [trial.question for trial in record.trials if len(trial.question.fittings) == 2]
     levels = [question.stimulus.level_db_spl for question in pairs]
     if outside := [level for level in levels if not low <= level <= high]:
-        span = _shown(tuple(dict.fromkeys([min(outside), max(outside)])), " to ")
-        found.append(f"Pairs outside the protocol's levels: {len(outside)}, at {span} dB SPL.")
+        found.append(
+            f"Pairs outside the protocol's levels: {len(outside)}, at {span(outside)} dB SPL."
+        )
     return found
 
 
@@ -210,14 +227,14 @@ def _of_check(record: SessionRecord, check: Check, wanted: PlannedCheck) -> list
     return found
 
 
-def _shown(value: Any, between: str = ", ") -> str:
+def _shown(value: Any) -> str:
     """Recordings go unnamed, since a folder can be named after a person."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if value is None or value == ():
         return "none"
     if isinstance(value, tuple):
-        return between.join(map(_shown, value))
+        return ", ".join(map(_shown, value))
     if isinstance(value, str):
         return "own recordings" if "/" in value or "\\" in value else value
     return f"{value:g}" if isinstance(value, int | float) else str(value.name)

@@ -20,6 +20,7 @@ from pairfit.records.study.roster import condition_of, natural
 from pairfit.records.trials import TASK_NAMES, WORD_TASKS, Task
 from pairfit.sound.bands import BAND_EDGES_HZ
 from pairfit.tables.numbers import number, per_ear
+from pairfit.wording import counted
 
 PAPER_RATIO = 10
 PAPER_ANOVA = "F(1, 18) = 122.36"
@@ -184,7 +185,7 @@ def _sample(sessions: Sequence[SessionRecord]) -> list[str]:
     methods = Counter(record.plan.search.kind.title for record in sessions)
     used = "; ".join(f"{name}: {n}" if n < total else name for name, n in methods.items())
     found = [
-        f"{_count(total, 'session')} of {_count(clients, who)} ({used}), "
+        f"{counted(total, 'session')} of {counted(clients, who)} ({used}), "
         f"{sum(verdict(record) != KEEP for record in sessions)} with a change advised."
     ]
     if sessions[0].simulated:
@@ -192,7 +193,7 @@ def _sample(sessions: Sequence[SessionRecord]) -> list[str]:
     if clients < total:
         found.append("A client with several sessions counts once, by the mean of those sessions.")
     if uncalibrated := sum(map(is_uncalibrated, sessions)):
-        found.append(f"Uncalibrated: {_count(uncalibrated, 'session')}.")
+        found.append(f"Uncalibrated: {counted(uncalibrated, 'session')}.")
     if any(isinstance(record.preference, SequentialPreference) for record in sessions):
         found.append("Blind checks that stop once decided overstate the winner's share of pairs.")
     unchecked = [record for record in sessions if record.preference is None]
@@ -203,7 +204,7 @@ def _sample(sessions: Sequence[SessionRecord]) -> list[str]:
     }
     if unchecked:
         why = " and ".join(
-            f"{_count(n, 'session')} that {text}" for text, n in reasons.items() if n
+            f"{counted(n, 'session')} that {text}" for text, n in reasons.items() if n
         )
         found.append(f"Left out of the preference figures: {why}.")
     return found
@@ -217,7 +218,7 @@ def _protocols(sessions: Sequence[SessionRecord]) -> list[str]:
         marks = dict.fromkeys(each.plan.protocol.fingerprint for each in own if each.plan.protocol)
         departed = sum(bool(departures(record)) for record in own)
         found.append(
-            f"Protocol “{name}” ({', '.join(marks)}): {_count(len(own), 'session')}, "
+            f"Protocol “{name}” ({', '.join(marks)}): {counted(len(own), 'session')}, "
             f"{departed} with a departure from it."
         )
         if len(marks) > 1:
@@ -255,7 +256,7 @@ def _tests(bars: Bars, anova: Anova | None, paired: PairedTest | None) -> list[s
 def _word_result(task: Task, bars: Bars) -> str:
     paired = paired_test(bars.personalised, bars.prescribed)
     means = (
-        f"{TASK_NAMES[task]}, {_count(len(bars.clients), 'listener')}: personalised "
+        f"{TASK_NAMES[task]}, {counted(len(bars.clients), 'listener')}: personalised "
         f"{fmean(bars.personalised):.0f} %, baseline {fmean(bars.prescribed):.0f} %"
     )
     if paired is None:
@@ -268,7 +269,3 @@ def _verdict(paired: PairedTest, did_better: str) -> str:
         return "The difference is not significant."
     winner = "personalised setting" if paired.winner == "personalised" else "baseline"
     return f"The {winner} {did_better}."
-
-
-def _count(count: int, thing: str) -> str:
-    return f"{count} {thing}{'' if count == 1 else 's'}"

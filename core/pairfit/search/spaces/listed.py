@@ -24,7 +24,7 @@ class ListSpace(Space):
         if fits.sum() < 2:
             raise InputError(
                 f"Only {fits.sum()} of the {len(settings)} settings can be compared. The others "
-                "go beyond the aid or the highest ratio, or change a locked band or another ear."
+                "go beyond the aid or the highest ratio, or change a band or an ear left alone."
             )
         return np.asarray(settings[fits])
 
