@@ -101,3 +101,22 @@ def test_a_return_visit_takes_the_new_aid_and_makes_up_no_date():
     rig.controller.admit(Client(last.client), searched(2).plan, None, "New")
     rig.controller.return_visit(last, "sharp", None)
     assert (rig.controller.record.aid_model, rig.controller.record.tested_on) == ("New", None)
+
+
+def test_nor_does_it_make_one_up_after_another_client_was_seen():
+    rig = Rig()
+    rig.store.save(last := replace(searched(), aid_model="Old", tested_on=TESTED_ON))
+    rig.controller.admit(Client(last.client), searched(2).plan, None, "New")
+    rig.controller.admit(Client("C9"), PLAN, TESTED_ON)
+    rig.controller.return_visit(last, "sharp", None)
+    record = rig.controller.record
+    assert record.plan.audiogram == searched(2).plan.audiogram
+    assert (record.aid_model, record.tested_on) == ("New", None)
+
+
+def test_a_date_is_corrected_even_if_the_baseline_changes_with_it():
+    rig = Rig()
+    rig.controller.admit(Client("C9"), PLAN, None)
+    quieter = replace(PLAN, prescribed=PLAN.prescribed.adjusted(1, -3))
+    rig.controller.admit(Client("C9"), quieter, TESTED_ON)
+    assert rig.store.audiograms("C9") == [(TESTED_ON, PLAN.audiogram)]

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from pairfit.errors import InputError, require
 from pairfit.hearing.aid import Aid
+from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.examples import EXAMPLE_SOURCE, FIRST_EXAMPLE, Example
 from pairfit.playback.calibration import Calibration, Owner
 from pairfit.playback.device import Device
@@ -172,10 +174,12 @@ class Controller:
         client = replace(self._store.client(client.code) or client, name=client.name)
         self._store.save_client(client)
         self._store.add_audiogram(client.code, tested_on or date.today(), plan.audiogram)
+        shown = self.record
+        is_as_shown = shown and shown.client == client.code and shown.tested_on == tested_on
+        if tested_on and not is_as_shown:
+            self._store.correct_audiogram_date(client.code, tested_on, plan.audiogram)
         if _wearer(self.record) != (client.code, plan.basis):
             self._start(client.code, self.clinic.library.as_usual(client.code, plan))
-        elif tested_on and tested_on != self.session.record.tested_on:
-            self._store.correct_audiogram_date(client.code, tested_on, plan.audiogram)
         self._client_name = client.name
         self.session.update(tested_on=tested_on, aid_model=aid_model)
 
@@ -216,11 +220,10 @@ class Controller:
     def return_visit(self, last: SessionRecord, complaint: ComplaintName, aid: Aid | None) -> None:
         """Search from that session's advice, with the client's latest audiogram."""
         newest = self._store.audiograms(last.client, limit=1)
-        tested_on, audiogram = newest[0] if newest else (None, last.plan.audiogram)
-        like = last if audiogram == last.plan.audiogram else replace(last, tested_on=tested_on)
-        shown = self.record
-        if shown and shown.client == last.client and shown.plan.audiogram == audiogram:
-            like = replace(shown, aid_model=shown.aid_model or last.aid_model)  # As just typed.
+        filed_on, audiogram = newest[0] if newest else (None, last.plan.audiogram)
+        # An undated audiogram is filed under the day of its entry. Only its sessions know that.
+        like = self._fitted_to(audiogram, last) or replace(last, tested_on=filed_on)
+        like = replace(like, aid_model=like.aid_model or last.aid_model)
         self._start_like(like, return_plan(last, complaint, aid=aid, audiogram=audiogram))
 
     def save_by_hand(self, fitting: Fitting) -> None:
@@ -370,6 +373,13 @@ class Controller:
         session = Session.start(self._store, client, plan, simulated=self._simulated)
         self.open(session)
         self._store.delete_unused_sessions(client, keep=session.record.id)
+
+    def _fitted_to(self, audiogram: Audiogram, last: SessionRecord) -> SessionRecord | None:
+        """A session of this client. The open one comes first, since it holds what was typed."""
+        shown = [self.record] if self.record and self.record.client == last.client else []
+        ids = [each.id for each in self._store.sessions(last.client)]
+        records = chain(shown, [last], self._store.load_readable(ids, trials=False))
+        return next((each for each in records if each.plan.audiogram == audiogram), None)
 
     def _start_like(self, earlier: SessionRecord, plan: Plan) -> None:
         """For the same client, with the same aid and audiogram."""
