@@ -43,11 +43,11 @@ class Transport(Panel):
 
     def show_view(self, view: View) -> None:
         state, searching = view.presentation, self.check is None
-        answers, expected = view.search_progress if searching else view.progress
+        answers, expected = progress = view.search_progress if searching else view.progress
         self._bar.setRange(0, max(expected, 1))
         self._bar.setValue(answers)
         mine = state.check == self.check
-        running, done = mine and state.phase == "asking", answers >= expected
+        running, done = mine and state.phase == "asking", progress.is_done
         left = f"{minutes(view.seconds_left).capitalize()} left" if mine else "Not finished"
         if done:
             left = "" if running else "Finished"

@@ -56,8 +56,7 @@ class SearchProgress(Panel):
             self.backend.do(lambda _: work_out(record), self._draw)
 
     def show_view(self, view: View) -> None:
-        answers, expected = view.search_progress
-        is_over = answers >= expected and not view.presentation.is_running
+        is_over = view.search_progress.is_done and not view.presentation.is_running
         self.finish.setText("&Continue to check" if is_over else "Finish and &check")
         highlight(self.finish, is_over)
 
