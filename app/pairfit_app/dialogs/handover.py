@@ -121,7 +121,7 @@ class HandoverDialog(Dialog):
         )
         self._flags = Message()
         self._sheet: Handover | None = None
-        self._heading = label("", "muted")
+        self.heading = label("", "muted")
         self.tabs, self._measured = QTabWidget(), Lazy(self._achieved_page)
         self.targets = {kind: GridView() for kind in TAB_NAMES}
         for kind, view in self.targets.items():
@@ -140,7 +140,7 @@ class HandoverDialog(Dialog):
             )
         )
         self.lay_out(
-            self._heading,
+            self.heading,
             self.tabs,
             assumed,
             self._flags,
@@ -213,8 +213,7 @@ class HandoverDialog(Dialog):
 
     def _show(self, sheet: Handover) -> None:
         self._sheet = sheet
-        whose, source, *advice = sheet.heading
-        self._heading.setText(f"{whose}. {source}.\n{' '.join(advice)}")
+        self.heading.setText(f"{'. '.join(sheet.heading)}.\n{' '.join(sheet.advice)}")
         for kind, view in self.targets.items():
             take_turn(self, partial(view.show_grid, sheet.targets[kind], sheet.changes))
         take_turn(self, partial(self.changes.show_grid, sheet.changes))

@@ -4,38 +4,27 @@ import numpy as np
 import pytest
 
 from pairfit import Audiogram
-from pairfit.records.database import default_path
-from pairfit.records.store import Store
-from pairfit.session.background.worker import Worker
 from pairfit_app.dialogs.targets import MEASURED
 from pairfit_app.sidebar import CLIENT, RESULTS
-from tests.app.driver import Driver, wait
+from tests.app.driver import wait
 
 WORN = "Hz,250,1000,4000\nRight 50,65,64,70\nRight 65,74,71,76\nRight 80,83,78,82\n"
 WORN += "Left 50,51,50,58\nLeft 65,62,61,69\nLeft 80,73,72,80"
 
 
 @pytest.fixture
-def app(qapp):
-    worker = Worker()
-    with Store(default_path()) as store:
-        driver = Driver(store, worker)
-        client = driver.window.client
-        client.new_client()
-        driver.do()
-        client.code.setText("C-9")
-        client.editor.set_audiogram(Audiogram({500: 30, 4000: 45}, {500: 55, 4000: 70}))
-        client.editor.changed.emit()
-        driver.click(client.prescription.type_targets)
-        dialog = driver.dialog
-        dialog.sources[MEASURED].click()
-        dialog.entry.set_kind("output")
-        dialog.entry.paste(WORN)
-        driver.click(dialog.use)
-        driver.click(client.go_on)
-        yield driver
-        driver.close()
-    worker.close()
+def app(app):
+    """With a client whose baseline is what their own aid was measured to give."""
+    client = app.enter_client("C-9", Audiogram({500: 30, 4000: 45}, {500: 55, 4000: 70}))
+    client.model.setText("Acme 5")
+    app.click(client.prescription.type_targets)
+    dialog = app.dialog
+    dialog.sources[MEASURED].click()
+    dialog.entry.set_kind("output")
+    dialog.entry.paste(WORN)
+    app.click(dialog.use)
+    app.click(client.go_on)
+    return app
 
 
 def start(app, method):
@@ -65,6 +54,7 @@ def test_the_targets_are_the_worn_response_and_the_miss_is_stored(app):
     dialog = app.dialog
     table = dialog.targets["output"].table
     wait(table.rowCount)
+    assert dialog.heading.text().splitlines()[0].endswith("Own aid, measured. Aid: Acme 5.")
     at_250_hz = [int(table.item(row, 0).text()) for row in (0, 1, 2, 5, 6, 7)]
     assert at_250_hz == pytest.approx([65, 74, 83, 51, 62, 73], abs=1)
 

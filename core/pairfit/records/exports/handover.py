@@ -35,13 +35,16 @@ ASSUMED_AID = AssumedAid()
 @dataclass(frozen=True)
 class Handover(TargetTables):
     heading: tuple[str, ...]
-    """Whose it is, the advice, and any cautions."""
+    """Whose it is, their baseline and their aid."""
+    advice: tuple[str, ...]
+    """With any cautions."""
     flags: tuple[str, ...]
 
     @property
     def page(self) -> list[tuple[Cell, ...]]:
         """The whole sheet."""
-        page: list[tuple[Cell, ...]] = [*zip(self.heading), *self.changes.page, *zip(self.flags)]
+        opening = zip((*self.heading, *self.advice))
+        page: list[tuple[Cell, ...]] = [*opening, *self.changes.page, *zip(self.flags)]
         for grid in self.targets.values():
             page += [(), *grid.page]
         page.append((BASIS,))
@@ -59,10 +62,13 @@ def handover_of(record: SessionRecord, aid: AssumedAid = ASSUMED_AID) -> Handove
         f"Client {record.client}: {plan.program}, {record.started_at.date()}",
         f"Baseline: {plan.source}",
         *([f"Aid: {record.aid_model}"] if record.aid_model else []),
-        advice(record),
-        *warnings(record),
     )
-    return Handover(**vars(target_tables(record)), heading=heading, flags=aid_flags(record, aid))
+    return Handover(
+        **vars(target_tables(record)),
+        heading=heading,
+        advice=(advice(record), *warnings(record)),
+        flags=aid_flags(record, aid),
+    )
 
 
 def aid_flags(record: SessionRecord, aid: AssumedAid) -> tuple[str, ...]:
