@@ -143,6 +143,12 @@ class Driver:
         client.editor.changed.emit()
         return client
 
+    def open_record(self, record):
+        """Store a ready-made session, and open it."""
+        self.do(lambda controller: controller._store.save(record))
+        self.window.open(lambda controller: controller.reopen(record.id))
+        self.do()
+
     def connect(self, device=SILENT_DEVICE.name):
         self.step(SOUND)
         self.choose(self.window.sound.widget.device.devices, device)

@@ -121,9 +121,7 @@ def test_adjusting_the_baseline_then_the_result_then_coming_back(app, monkeypatc
 
 def open_searched(app):
     record, _ = searched()
-    app.do(lambda controller: controller._store.save(record))
-    app.window.open(lambda controller: controller.reopen(record.id))
-    app.do()
+    app.open_record(record)
     app.connect()
     app.check_level()
     return record

@@ -1,37 +1,21 @@
 from dataclasses import replace
 
-import pytest
-
 from pairfit import Aid, Audiogram, prescribe
 from pairfit.records.exports import export
 from pairfit.records.record import Plan, SessionRecord
-from pairfit.records.store import Store
-from pairfit.session.background.worker import Worker
 from pairfit_app.sidebar import RESULTS
-from tests.app.driver import Driver, wait
+from tests.app.driver import wait
 from tests.records.sessions import checked, text_of
 
 
 def open_pane(app, record):
-    app.do(lambda controller: controller._store.save(record))
-    app.window.open(lambda controller: controller.reopen(record.id))
-    app.do()
+    app.open_record(record)
     app.step(RESULTS)
     results = app.window.results.widget
     results.tabs.setCurrentIndex(1)
     pane = results.panes["Intelligibility"].widget
     wait(pane.isVisible)
     return pane
-
-
-@pytest.fixture
-def app(qapp):
-    worker = Worker()
-    with Store() as store:
-        driver = Driver(store, worker)
-        yield driver
-        driver.close()
-    worker.close()
 
 
 def test_measured_scores_come_first_and_an_old_forecast_can_be_made_again(app):

@@ -83,7 +83,7 @@ def test_a_whole_session_in_spanish_shows_no_other_word(qapp):
     listener, read = app.window.listener, set()
     app.backend.changed.connect(lambda _: listener.isVisible() and read.update(words_on(listener)))
     app.setup.search.methods["adaptive", "wide"].click()
-    app.choose(app.setup.question, "Which is clearer")
+    app.choose(app.setup.scene.question, "Which is clearer")
     app.click(app.setup.start)
     app.answer_all()
     wait(lambda: app.view.record.is_learned)

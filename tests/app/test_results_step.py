@@ -33,9 +33,7 @@ def test_a_setting_adjusted_by_hand_reads_the_same_everywhere(app):  # noqa: F81
 
 
 def show_results(app, record):  # noqa: F811
-    app.do(lambda controller: controller._store.save(record))
-    app.window.open(lambda controller: controller.reopen(record.id))
-    app.do()
+    app.open_record(record)
     app.step(RESULTS)
     results = app.window.results.widget
     wait(results.headline.text)

@@ -8,9 +8,8 @@ from pairfit.playback.calibration import Calibration
 from pairfit.playback.silent import SILENT_DEVICE
 from pairfit.records.advice.sentences import warnings
 from pairfit.records.exports.handover import handover_of
-from pairfit.records.store import Store
 from pairfit_app.sidebar import RESULTS
-from tests.app.driver import Driver, wait
+from tests.app.driver import wait
 from tests.app.test_windows import save_as
 from tests.hearing.reference import SKI_SLOPE
 from tests.records.sessions import text_of
@@ -37,13 +36,6 @@ class PicksTheQuieter:
         level_db_spl = question.stimulus.level_db_spl
         outputs_db_spl = [each.output_db_spl(level_db_spl).sum() for each in question.fittings]
         return ("first", "second")[np.argmin(outputs_db_spl)]
-
-
-@pytest.fixture
-def app(qapp, worker):
-    driver = Driver(Store(), worker)
-    yield driver
-    driver.close()
 
 
 def admit(app, name):
