@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from pairfit.records.record import SessionRecord
 from pairfit.session.controller import Controller
+from pairfit.session.presenter import FLATTENED
 from pairfit.session.steps import steps_done
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
+from pairfit_app.calibration.discomfort import DiscomfortDialog
 from pairfit_app.controls.basics import Message, column, confirm, holder, row
-from pairfit_app.controls.cautions import CautionBar
+from pairfit_app.controls.cautions import CautionBar, Remedy
 from pairfit_app.controls.lazy import Lazy, take_turn
 from pairfit_app.controls.panel import FRAME
 from pairfit_app.dialogs.balance import BalanceDialog
@@ -57,6 +59,7 @@ class ClinicianWindow(QMainWindow):
         self.resize(QSize(1280, 700).boundedTo(self.screen().availableSize() - FRAME))
 
         self.client.finished.connect(partial(self.go_to, SOUND))
+        self.client.listen.connect(self.listen_live)
         self.client.returned.connect(self.return_visit)
         self.sidebar.new_client.clicked.connect(self.new_client)
         self.sidebar.listener.clicked.connect(self.set_up_listener)
@@ -132,6 +135,9 @@ class ClinicianWindow(QMainWindow):
 
         self.client.commit(show)
 
+    def measure_discomfort(self) -> None:
+        self.client.commit(lambda: DiscomfortDialog(self, self.backend).open())
+
     def return_visit(self, session_id: str) -> None:
         def show(last: SessionRecord) -> None:
             dialog = ReturnVisitDialog(self, self.backend, last)
@@ -182,11 +188,16 @@ class ClinicianWindow(QMainWindow):
         self.sidebar.steps.button(step).setChecked(True)
         self._pages.setCurrentIndex(step)
 
+    def _notice(self, view: View) -> tuple[str, Remedy | None]:
+        connection, notice = view.connection, view.presentation.notice
+        if connection.status == "none" and connection.notice and self.step != SOUND:
+            return notice or connection.notice, ("Choose the device", partial(self.go_to, SOUND))
+        if notice == FLATTENED:
+            return notice, ("Measure discomfort…", self.measure_discomfort)
+        return notice or view.trouble, None
+
     def _show(self, view: View) -> None:
-        is_lost = view.connection.status == "none" and view.connection.notice and self.step != SOUND
-        reconnect = ("Choose the device", partial(self.go_to, SOUND)) if is_lost else None
-        lost = view.connection.notice if is_lost else ""
-        self.notice.say(view.presentation.notice or lost or view.trouble, reconnect)
+        self.notice.say(*self._notice(view))
         phase, self._phase = self._phase, view.presentation.phase
         if phase != self._phase and self._phase in {"paused", "finished"} and self.isVisible():
             self.raise_()  # The next move is the clinician's.

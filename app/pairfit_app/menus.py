@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMenu
 from pairfit.records.exports import read_sessions
 from pairfit.records.record import SessionRecord
 from pairfit.session.controller import Controller
-from pairfit_app.calibration.discomfort import DiscomfortDialog
 from pairfit_app.caretaker import offer_recovery
 from pairfit_app.clinician import ClinicianWindow
 from pairfit_app.controls.basics import confirm
@@ -37,7 +36,7 @@ def add_menus(window: ClinicianWindow) -> None:
     _add(tools, "Listener's &window", "Ctrl+E", window.show_listener)
     _add(tools, "Listener and &booth…", "Ctrl+B", window.set_up_listener)
     _add(tools, "&Listen and adjust…", "Ctrl+L", window.listen_live)
-    _add(tools, "Measure &discomfort…", "", lambda: _measure_discomfort(window))
+    _add(tools, "Measure &discomfort…", "", window.measure_discomfort)
     _add(tools, "Withdraw &Too loud…", "", lambda: _withdraw_too_loud(window))
     tools.addSeparator()
     _add(tools, "&Clinic and clinician…", "", lambda: ClinicDialog(window, window.backend).open())
@@ -107,10 +106,6 @@ def _restore(window: ClinicianWindow) -> None:
             lambda controller: str(controller.change_records(lambda clinic: clinic.restore(path))),
             window.message.say,
         )
-
-
-def _measure_discomfort(window: ClinicianWindow) -> None:
-    window.client.commit(lambda: DiscomfortDialog(window, window.backend).open())
 
 
 def _withdraw_too_loud(window: ClinicianWindow) -> None:

@@ -33,7 +33,7 @@ class Sidebar(QFrame):
         self.setFixedWidth(196)
         self._backend = backend
         self._listed: object = None
-        self.client, self.code = OneLine("client"), OneLine("muted")
+        self.client, self.code = OneLine("heading"), OneLine("muted")
         self.new_client = QPushButton("New client")
         self.programs = choice("Program", {})
         self.programs.activated.connect(self._program_activated)

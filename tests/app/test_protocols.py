@@ -122,7 +122,10 @@ def test_two_conditions_are_saved_from_the_window_with_their_checks_in_order(app
     assert [(each.name, each.snr_db) for each in saved.conditions] == [("Easy", 10), ("Hard", 0)]
     assert [each.task for each in saved.conditions[1].checks] == ["words in quiet", "preference"]
     assert (saved.locked, app.view.record.plan.program) == (True, "Easy")
-    assert (app.setup.scene.snr.isEnabled(), app.setup.scene.high.isEnabled()) == (False, True)
+    assert (app.setup.scene.snr.isEnabled(), app.setup.scene.levels.high.isEnabled()) == (
+        False,
+        True,
+    )
 
 
 def test_a_participant_goes_through_a_locked_study_from_its_file(app, tmp_path, monkeypatch):

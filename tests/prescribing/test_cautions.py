@@ -45,7 +45,7 @@ def test_a_fitting_that_lives_in_the_limiter_is_named():
     assert ("ceiling in the right ear" in text, remedy) == (True, "discomfort")
     measured = Audiogram(flat(30), flat(30), discomfort={"right": flat(95)})
     ((text, remedy),) = find_cautions(measured, fitting)
-    assert (text.endswith("Lower the gain."), remedy) == (True, None)
+    assert (text.endswith("Lower the gain."), remedy) == (True, "less gain")
 
 
 def test_a_ski_slope_needs_a_caution_only_where_its_gain_is_great():

@@ -18,7 +18,16 @@ from pairfit_app.audiogram.chart import AudiogramChart
 from pairfit_app.audiogram.grid import AudiogramGrid
 from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.backend import in_thread
-from pairfit_app.controls.basics import Message, choice, column, holder, label, named, row
+from pairfit_app.controls.basics import (
+    DATE_HINT,
+    Message,
+    choice,
+    column,
+    holder,
+    label,
+    named,
+    row,
+)
 from pairfit_app.controls.lazy import take_turn
 from pairfit_app.dialogs.audiogram_import import ImportDialog
 
@@ -39,7 +48,7 @@ class AudiogramEditor(QWidget):
         super().__init__()
         self.offer: Callable[[Found], object] = self.use
         """Gets each audiogram that is imported. A form can ask first whose it is."""
-        self.date = named(QLineEdit(placeholderText="yyyy-mm-dd"), "Date of the audiogram")
+        self.date = named(QLineEdit(placeholderText=DATE_HINT), "Date of the audiogram")
         self.date.setFixedWidth(110)
         self.layouts = layouts or LayoutMemory()
         self.chart, self.grid, self.message = AudiogramChart(), AudiogramGrid(), Message()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, TypeVar
 
+import numpy as np
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, Qt, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
+    QLineEdit,
     QMessageBox,
     QPushButton,
     QSizePolicy,
@@ -32,6 +34,7 @@ Box = TypeVar("Box", bound=QBoxLayout)
 W = TypeVar("W", bound=QWidget)
 Toggle = TypeVar("Toggle", bound=QAbstractButton)
 Tone = Literal["info", "warning", "error"]
+DATE_HINT = "yyyy-mm-dd"
 
 
 def named(widget: W, name: str) -> W:
@@ -53,7 +56,7 @@ def exclusive(owner: QWidget, *options: QAbstractButton) -> None:
 
 
 def label(text: str = "", style: str = "", *, wrap: bool = True) -> QLabel:
-    """`style` names a rule of the style sheet: title, heading, figure or muted."""
+    """`style` names a rule of the style sheet: figure, title, lede, heading, muted, or an ear."""
     widget = QLabel(text)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setObjectName(style)
@@ -88,6 +91,17 @@ def number(
     widget.setValue(value)
     widget.setSuffix(f" {unit}" if unit else "")
     return widget
+
+
+def show_exactly(box: QDoubleSpinBox, value: float, least_decimals: int = 0) -> None:
+    """A protocol's 2.5 dB must not become 3 by passing through a field."""
+    _, _, decimals = np.format_float_positional(value).partition(".")
+    box.setDecimals(max(len(decimals), least_decimals))
+    box.setValue(value)
+
+
+def text_field(name: str, longest: int, hint: str = "") -> QLineEdit:
+    return named(QLineEdit(placeholderText=hint, maxLength=longest), name)
 
 
 def choice(name: str, options: Mapping[str, object]) -> QComboBox:

@@ -1,7 +1,7 @@
 """A baseline as a table, and the choice of ear."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QRadioButton, QWidget
+from PySide6.QtWidgets import QHeaderView, QRadioButton, QWidget
 
 from pairfit.sound.bands import BAND_NAMES
 from pairfit.sound.fitting import Fitting
@@ -14,6 +14,9 @@ class BaselineTable(Table):
         *lower, highest = BAND_NAMES
         columns = [*(band.removesuffix(" kHz") for band in lower), highest]
         super().__init__("The baseline's gains and compression ratios", columns)
+        self.horizontalHeader().setSectionResizeMode(  # Its unit needs more than an equal share.
+            len(lower), QHeaderView.ResizeMode.ResizeToContents
+        )
         self.setToolTip("Gain is for soft sounds, below the kneepoint.")
 
     def show_setting(self, fitting: Fitting | None, ears: tuple[Ear, ...] = EARS) -> None:

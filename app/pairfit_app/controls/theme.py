@@ -60,7 +60,6 @@ QRadioButton#heading {{ font-size: 16px; font-weight: 600; }}
 QFrame#sidebar {{ background: {c.card}; border-right: 1px solid {c.line}; }}
 QLabel#title {{ font-size: 20px; font-weight: 600; }}
 QLabel#heading {{ font-size: 14px; font-weight: 600; }}
-QLabel#client {{ font-size: 14px; font-weight: 600; }}
 QLabel#figure {{ font-size: 26px; font-weight: 600; }}
 QLabel#lede {{ font-size: 16px; }}
 QLabel#muted {{ color: {c.muted}; }}

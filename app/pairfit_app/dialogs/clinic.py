@@ -8,7 +8,7 @@ from pairfit.records.report.letterhead import MAX_LINE_LENGTH, NO_CLINIC, Letter
 from pairfit.records.report.particulars import Particulars, audiogram_date, offered
 from pairfit.session.controller import Controller
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import button, form, label, named, row
+from pairfit_app.controls.basics import DATE_HINT, button, form, label, row, text_field
 from pairfit_app.controls.panel import Dialog
 
 
@@ -71,9 +71,8 @@ class ReportDetailsDialog(_ClinicForm):
 
     def __init__(self, parent: QWidget, backend: Backend) -> None:
         super().__init__(parent, backend, "Details for the report")
-        self.aid_model, self.tested_on = _line("Aid"), _line("Audiogram's date")
-        self.aid_model.setPlaceholderText("Make and model")
-        self.tested_on.setPlaceholderText("Year-month-day")
+        self.aid_model = _line("Aid", "Make and model")
+        self.tested_on = _line("Audiogram's date", DATE_HINT)
         about = (
             "The clinic and the clinician are remembered for next time. "
             "The report shows anything left empty as “Not recorded”."
@@ -108,5 +107,5 @@ class ReportDetailsDialog(_ClinicForm):
         self.do(save, lambda _: self.accept())
 
 
-def _line(name: str) -> QLineEdit:
-    return named(QLineEdit(maxLength=MAX_LINE_LENGTH), name)
+def _line(name: str, hint: str = "") -> QLineEdit:
+    return text_field(name, MAX_LINE_LENGTH, hint)

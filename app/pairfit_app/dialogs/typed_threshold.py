@@ -7,14 +7,14 @@ from pairfit.outcomes.digits import DigitThreshold
 from pairfit.session.controller import Controller
 from pairfit.tables.cells import parse_number
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import button, form, label, named, row
+from pairfit_app.controls.basics import button, form, label, named, row, text_field
 from pairfit_app.controls.panel import Dialog
 
 
 class TypedThresholdDialog(Dialog):
     def __init__(self, parent: QWidget, backend: Backend) -> None:
         super().__init__(parent, backend, "A threshold from another test")
-        self.material = named(QLineEdit(maxLength=80), "Test or recordings")
+        self.material = text_field("Test or recordings", 80)
         self.srt = named(QLineEdit(placeholderText="dB SNR"), "Threshold")
         self.normal = named(QLineEdit(placeholderText="dB SNR"), "Normal threshold")
         self.save = button("&Save", self._save, "primary")

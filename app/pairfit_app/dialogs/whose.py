@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from pairfit.errors import MAX_NAME_LENGTH
 from pairfit.records.store import Client
 from pairfit.session.clinic import Clinic
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import button, form, label, row
+from pairfit_app.controls.basics import button, form, label, row, text_field
 from pairfit_app.controls.panel import Dialog
 
 
@@ -47,8 +47,7 @@ class MoveDialog(Dialog):
     ) -> None:
         super().__init__(parent, backend, "Move to another client")
         self._move = move
-        self.code = QLineEdit(maxLength=MAX_NAME_LENGTH)
-        self.code.setAccessibleName("The right client's code")
+        self.code = text_field("The right client's code", MAX_NAME_LENGTH)
         self.code.textChanged.connect(self._look_up)
         self.go = button("&Move", self._go, "primary")
         self.go.setEnabled(False)

@@ -1,6 +1,5 @@
 """What the groups of a protocol's fields share."""
 
-import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -24,10 +23,3 @@ class Fields(QWidget):
             *(each.textChanged for each in self.findChildren(QLineEdit)),
         ):
             signal.connect(self.edited)
-
-
-def show_exactly(box: QDoubleSpinBox, value: float, least_decimals: int = 0) -> None:
-    """A protocol's 2.5 dB must not become 3 by passing through a field."""
-    _, _, decimals = np.format_float_positional(value).partition(".")
-    box.setDecimals(max(len(decimals), least_decimals))
-    box.setValue(value)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
 from pairfit.errors import MAX_NAME_LENGTH
 from pairfit.protocols import Condition, PlannedCheck, Protocol
@@ -14,7 +14,17 @@ from pairfit.records.trials import TASK_NAMES, WORD_TASKS, Task
 from pairfit.session.controller import Controller
 from pairfit.sound.scene import WORDS
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import button, choice, column, confirm, form, named, number, row
+from pairfit_app.controls.basics import (
+    button,
+    choice,
+    column,
+    confirm,
+    form,
+    named,
+    number,
+    row,
+    text_field,
+)
 from pairfit_app.controls.panel import Dialog
 from pairfit_app.controls.pickers import SourcePicker
 from pairfit_app.dialogs.recordings import review_folder
@@ -32,8 +42,8 @@ class SaveProtocolDialog(Dialog):
         self.name = choice("Name of the protocol", {})
         self.name.setEditable(True)
         self.name.setCompleter(None)  # type: ignore[arg-type]
-        self.description = named(QLineEdit(maxLength=LONGEST_DESCRIPTION), "Description")
-        self.condition = named(QLineEdit(maxLength=MAX_NAME_LENGTH), "Name of the condition")
+        self.description = text_field("Description", LONGEST_DESCRIPTION)
+        self.condition = text_field("Name of the condition", MAX_NAME_LENGTH)
         self.condition.setPlaceholderText("For several: save each under one protocol's name")
         self.checks = named(QListWidget(), "Checks, in order")
         self.checks.setFixedHeight(CHECKS_HEIGHT)

@@ -5,13 +5,13 @@ from functools import partial
 
 from pairfit.records.plan import PAUSE_RANGE_S, Plan
 from pairfit.search.methods import METHODS, Method
-from pairfit.search.plan import LEVEL_RANGE_DB_SPL
 from pairfit.sound.scene import PROGRAMS, SENTENCES, SNR_RANGE_DB, SPEECH_SHAPED, Scene
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import card, choice, column, form, label, number, row
+from pairfit_app.controls.basics import card, choice, column, form, number, show_exactly
+from pairfit_app.controls.levels import LevelRange
 from pairfit_app.controls.pickers import SOUND_FILES, SourcePicker
 from pairfit_app.dialogs.recordings import review_folder
-from pairfit_app.protocols.fields import Fields, show_exactly
+from pairfit_app.protocols.fields import Fields
 
 BACKGROUNDS = {
     "Babble (synthetic)": "babble",
@@ -46,8 +46,7 @@ class SceneFields(Fields):
         self.question = choice("Question for the listener", QUESTIONS)
         self.pause = number("Pause after an answer", *PAUSE_RANGE_S, Plan.pause_s, "s", 1)
         self.pause.setSingleStep(0.1)
-        self.low = number("Lowest speech level", *LEVEL_RANGE_DB_SPL, 65, "dB SPL")
-        self.high = number("Highest speech level", *LEVEL_RANGE_DB_SPL, 80, "dB SPL")
+        self.levels = LevelRange()
         scene = {
             "&Program": self.program,
             "Speech": self.speech,
@@ -57,8 +56,7 @@ class SceneFields(Fields):
             "Pa&use after an answer": self.pause,
         }
         self._lockable = card("What the client hears", form(scene))
-        levels = row(label("From", wrap=False), self.low, label("to", wrap=False), self.high, None)
-        self.lay_out(column(self._lockable, card("Speech level", levels), None))
+        self.lay_out(column(self._lockable, card("Speech level", self.levels), None))
 
     def show_plan(self, plan: Plan) -> None:
         self._lockable.setEnabled(not (plan.protocol and plan.protocol.locked))
@@ -66,30 +64,22 @@ class SceneFields(Fields):
         self._show_scene(plan.scene)
         self.question.setCurrentIndex(self.question.findData(plan.question))
         show_exactly(self.pause, plan.pause_s, 1)
-        self._show_levels(plan.search.level_range_db_spl)
+        self.levels.set_range(plan.search.level_range_db_spl)
 
     def suit(self, method: Method) -> None:
         """Take that method's own levels, unless others have been typed."""
-        if self._levels_db_spl in {each.levels_db_spl for each in METHODS.values()}:
-            self._show_levels(method.levels_db_spl)
+        if self.levels.range_db_spl in {each.levels_db_spl for each in METHODS.values()}:
+            self.levels.set_range(method.levels_db_spl)
 
     def applied_to(self, plan: Plan) -> Plan:
         return replace(
             plan,
             program=self.program.currentText().strip(),
             scene=Scene(self.speech.value, self.noise.value, self.snr.value()),
-            search=replace(plan.search, levels_db_spl=self._levels_db_spl),
+            search=replace(plan.search, levels_db_spl=self.levels.range_db_spl),
             question=self.question.currentData(),
             pause_s=self.pause.value(),
         )
-
-    @property
-    def _levels_db_spl(self) -> tuple[float, float]:
-        return self.low.value(), self.high.value()
-
-    def _show_levels(self, levels_db_spl: tuple[float, float]) -> None:
-        for box, level_db_spl in zip((self.low, self.high), levels_db_spl, strict=True):
-            show_exactly(box, level_db_spl)
 
     def _show_scene(self, scene: Scene | None) -> None:
         if scene:

@@ -25,10 +25,11 @@ from pairfit_app.controls.basics import (
     named,
     number,
     row,
+    show_exactly,
 )
 from pairfit_app.controls.pickers import TABLE_FILES, ask_file
 from pairfit_app.dialogs.candidates import CandidatesDialog
-from pairfit_app.protocols.fields import Fields, show_exactly
+from pairfit_app.protocols.fields import Fields
 
 LIST: tuple[MethodName, SpaceName] = ("adaptive", "list")
 AS_PUBLISHED = "MLIRL (Akbarzadeh et al. 2022), which calls a round a trajectory."
@@ -57,7 +58,6 @@ class SearchFields(Fields):
         )
         self.gain_change.setPrefix("± ")
         self.max_ratio = number("Highest compression ratio", 0.9, 40, 0.9, decimals=1)
-        self.max_ratio.setSpecialValueText("The aid's own")
         self.locks = [QCheckBox(name.removesuffix(" kHz")) for name in BAND_NAMES]
         for lock, name in zip(self.locks, BAND_NAMES, strict=True):
             lock.setAccessibleName(f"Leave {name} alone")

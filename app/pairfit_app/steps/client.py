@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLabel, QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidget
 
 from pairfit.errors import MAX_NAME_LENGTH, InputError
 from pairfit.hearing.aid import Aid
@@ -24,7 +24,7 @@ from pairfit_app.audiogram.editor import AudiogramEditor
 from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.backend import Backend
 from pairfit_app.controls.aid import AidPicker
-from pairfit_app.controls.basics import button, card, column, confirm, label, named, row
+from pairfit_app.controls.basics import button, card, column, confirm, label, row, text_field
 from pairfit_app.controls.cautions import CautionList, Remedy
 from pairfit_app.controls.panel import Panel
 from pairfit_app.controls.pickers import ask_file
@@ -37,6 +37,7 @@ AUDIOGRAM_FILES = f"Audiograms ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})
 
 class ClientStep(Panel):
     finished = Signal()
+    listen = Signal()
     returned = Signal(str)
     """The id of the session that a return visit follows."""
 
@@ -45,10 +46,12 @@ class ClientStep(Panel):
         self.edited = False
         """Whether the form holds anything that is not stored yet."""
         self._loaded: tuple[object, ...] | None = None
-        self.code = _field("Client code", "Required", MAX_NAME_LENGTH)
-        self.name = _field("Name", "Optional", MAX_NAME_LENGTH)
-        self.model = _field(
-            "The aid's make and model", "Make and model (optional)", MAX_LINE_LENGTH
+        self._shows_example = False
+        """Whether the audiogram is an example's, whatever else has been typed."""
+        self.code = text_field("Client code", MAX_NAME_LENGTH, "Required")
+        self.name = text_field("Name", MAX_NAME_LENGTH, "Optional")
+        self.model = text_field(
+            "The aid's make and model", MAX_LINE_LENGTH, "Make and model (optional)"
         )
         self._known = label("", "muted")
         self.editor = AudiogramEditor(LayoutMemory(backend))
@@ -103,10 +106,6 @@ class ClientStep(Panel):
         if self._shows_example:
             self.code.selectAll()
 
-    @property
-    def _shows_example(self) -> bool:
-        return self.prescription.source == EXAMPLE_SOURCE and not self.edited
-
     def show_record(self, record: SessionRecord) -> None:
         plan = record.plan
         loaded = record.id, record.client, plan.basis, record.aid_model, record.tested_on
@@ -117,6 +116,7 @@ class ClientStep(Panel):
             self.model.setText(record.aid_model)
             self.prescription.set_given(plan)
             self._set_aid(plan.aid)
+            self._shows_example = plan.source == EXAMPLE_SOURCE
             if self.focusWidget() is self.code:
                 self.start_typing()
         if record.trials:
@@ -202,7 +202,7 @@ class ClientStep(Panel):
         self.prescription.clear()
         self._set_aid(Aid())
         self.prescription.set_audiogram(audiogram)
-        self.edited = False
+        self.edited = self._shows_example = False
 
     def _look_for_last_visit(self) -> None:
         code = self.code.text().strip()
@@ -228,8 +228,11 @@ class ClientStep(Panel):
             "discomfort": ("Enter UCLs", partial(self.editor.start_typing, "discomfort")),
             "right only": ("Aid the right only", partial(self.aid.choose_ears, ("right",))),
             "left only": ("Aid the left only", partial(self.aid.choose_ears, ("left",))),
+            "less gain": ("Lower the baseline…", self.listen.emit),
         }
-        self.cautions.say([(text, remedies.get(remedy)) for text, remedy in cautions])
+        # Unequal ears wait for the Compare step, where the search is chosen.
+        here = (each for each in cautions if each.remedy != "ear by ear")
+        self.cautions.say([(text, remedies.get(remedy)) for text, remedy in here])
 
     def _load_example(self, example: Example) -> None:
         if self.may_discard():
@@ -246,7 +249,7 @@ class ClientStep(Panel):
         code = self.code.text().strip()
 
         def ask(client: Client | None) -> None:
-            if client is None or self._shows_example:
+            if client is None or (self._shows_example and not self.edited):
                 self._take(found, is_same_client=client is None)
                 return
             dialog = WhoseAudiogramDialog(self, self.backend, client, found.label)
@@ -268,8 +271,10 @@ class ClientStep(Panel):
 
     def _code_edited(self, text: str) -> None:
         if self._shows_example:  # A real client must not inherit its audiogram.
-            self.new_client()
-            self.code.setText(text)
+            self._loaded = None
+            self.editor.set_audiogram(None)
+            self._audiogram_edited()
+            self.backend.do(lambda controller: controller.open(None))
         self.edited, code = True, text.strip()
         if not self.name.isModified():
             self.name.clear()  # The name shown belongs to the code that was there.
@@ -285,16 +290,13 @@ class ClientStep(Panel):
 
     def _audiogram_edited(self) -> None:
         self.edited, audiogram = True, None
-        if self.prescription.source == EXAMPLE_SOURCE and self.aid.aid is None:
-            self._set_aid(Aid())  # An example that is typed over has become a real client.
+        if self._shows_example:  # Typed over, it has become a real client, who has a real aid.
+            self._shows_example = False
+            self._set_aid(self.aid.aid or Aid())
             self._known.clear()
         with suppress(InputError):
             audiogram = self.editor.audiogram()
         self.prescription.set_audiogram(audiogram, edited=True)
-
-
-def _field(name: str, hint: str, longest: int) -> QLineEdit:
-    return named(QLineEdit(placeholderText=hint, maxLength=longest), name)
 
 
 def _caption(text: str, field: QWidget) -> QLabel:

@@ -1,14 +1,19 @@
 """Step 3, while pairs play: the time left, and the leading setting against the baseline."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
+from pairfit.errors import InputError
+from pairfit.playback.calibration import Calibration
 from pairfit.records.advice.standing import Standing, standing
 from pairfit.records.advice.target_tables import EarView, both_ears
+from pairfit.records.plan import Plan
 from pairfit.records.record import SessionRecord
 from pairfit.session.controller import Controller
+from pairfit.session.planning.headroom import headroom_warning
 from pairfit.session.view import View
 from pairfit.sound.bands import BAND_NAMES, BANDS
 from pairfit.units import Ear
@@ -17,6 +22,7 @@ from pairfit_app.charts.both_ears import BothEars
 from pairfit_app.charts.session_charts import PolicyChart
 from pairfit_app.charts.wins_gauge import WinsGauge
 from pairfit_app.controls.basics import Table, button, card, column, highlight, label, named, row
+from pairfit_app.controls.cautions import CautionBar, Remedy
 from pairfit_app.controls.lazy import Lazy
 from pairfit_app.controls.levels import LevelRange
 from pairfit_app.controls.panel import Panel
@@ -38,10 +44,11 @@ class SearchProgress(Panel):
         self.headline, self.change, self.odds = label("", "title"), label("", "lede"), label()
         self.gauge = WinsGauge()
         self.ears = Lazy(BothEars)
+        self.levels = Lazy(lambda: LevelsPane(backend))
         self.method = Lazy(lambda: MethodPane(backend))
         self.tabs = named(QTabWidget(), "The search")
         self.tabs.addTab(scrolling(self.ears), "Leading setting")
-        self.tabs.addTab(scrolling(Lazy(lambda: LevelsPane(backend))), "Speech levels")
+        self.tabs.addTab(scrolling(self.levels), "Speech levels")
         self.tabs.addTab(scrolling(self.method), "Method's details")
         leader = Beside(
             column(self.headline, self.change, None), column(self.gauge, self.odds), (3, 2)
@@ -53,7 +60,7 @@ class SearchProgress(Panel):
     def show_record(self, record: SessionRecord) -> None:
         if self._drawn != (drawn := (record.id, record.belief, record.plan, record.outcomes)):
             self._drawn = drawn
-            self.backend.do(lambda _: work_out(record), self._draw)
+            self.backend.do(lambda _: _work_out(record), self._draw)
 
     def show_view(self, view: View) -> None:
         is_over = view.search_progress.is_done and not view.presentation.is_running
@@ -75,7 +82,7 @@ class SearchProgress(Panel):
         self.finished.emit()
 
 
-def work_out(record: SessionRecord) -> tuple[Standing, dict[Ear, EarView]]:
+def _work_out(record: SessionRecord) -> tuple[Standing, dict[Ear, EarView]]:
     """Too slow for the window's thread."""
     return standing(record), both_ears(record, record.plan.prescribed, record.personalised)
 
@@ -84,12 +91,17 @@ class LevelsPane(Panel):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self._planned: object = None
-        self.levels = LevelRange(backend)
+        self._judged: object = None
+        self.levels, self.caution = LevelRange(), CautionBar()
+        for box in (self.levels.low, self.levels.high):
+            box.valueChanged.connect(lambda: self.show_view(backend.view))
+        self.apply = button("&Apply levels", lambda: self._apply(self.levels.range_db_spl))
         self._fields = card(
             "Speech levels of the pairs to come",
             label("Pause the search to change them.", "muted"),
             self.levels,
-            row(button("&Apply levels", self._apply), None),
+            self.caution,
+            row(self.apply, None),
         )
         self.setLayout(column(self._fields, None))
 
@@ -100,16 +112,34 @@ class LevelsPane(Panel):
 
     def show_view(self, view: View) -> None:
         self._fields.setEnabled(view.presentation.phase != "asking")
+        typed_db_spl, calibration = self.levels.range_db_spl, view.connection.calibration
+        if view.record and self._judged != (asked := (view.record.plan, typed_db_spl, calibration)):
+            self._judged = asked
+            self._judge(*asked)
 
-    def _apply(self) -> None:
-        levels_db_spl = self.levels.range_db_spl
+    def _judge(
+        self, plan: Plan, levels_db_spl: tuple[float, float], calibration: Calibration | None
+    ) -> None:
+        try:
+            found = headroom_warning(_at_levels(plan, levels_db_spl), calibration)
+        except InputError:  # Half typed.
+            return
+        remedy: Remedy | None = None
+        if found and (fits_db_spl := found.levels_db_spl):
+            remedy = f"Play at {fits_db_spl[1]:g} dB SPL", partial(self._apply, fits_db_spl)
+        self.caution.say(found.message if found else None, remedy)
+
+    def _apply(self, levels_db_spl: tuple[float, float]) -> None:
+        self.levels.set_range(levels_db_spl)
 
         def apply(controller: Controller) -> None:
-            plan = controller.session.record.plan
-            search = replace(plan.search, levels_db_spl=levels_db_spl)
-            controller.session.replan(replace(plan, search=search))
+            controller.session.replan(_at_levels(controller.session.record.plan, levels_db_spl))
 
         self.backend.do(apply)
+
+
+def _at_levels(plan: Plan, levels_db_spl: tuple[float, float]) -> Plan:
+    return replace(plan, search=replace(plan.search, levels_db_spl=levels_db_spl))
 
 
 class MethodPane(Panel):
@@ -119,10 +149,8 @@ class MethodPane(Panel):
         super().__init__(backend)
         self._drawn: object = None
         self.about, self._bars = label(), label(BARS, "muted")
-        self.policy, self._bands = (
-            PolicyChart(),
-            Table("What is known of each band", BAND_NAMES),
-        )
+        self.policy = PolicyChart()
+        self._bands = Table("What is known of each band", BAND_NAMES)
         self.policy.setMinimumHeight(260)
         self.setLayout(column(card("", self.about, self.policy, self._bars, self._bands, None)))
 

@@ -7,13 +7,14 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QPushButton
 
 from pairfit.errors import InputError
+from pairfit.prescribing.cautions import Caution
 from pairfit.protocols import QUICK
 from pairfit.records.plan import Plan
 from pairfit.records.record import SessionRecord
 from pairfit.records.study.departures import as_condition, changed_choices, planned_departures
 from pairfit.session.controller import Controller
 from pairfit.session.planning.headroom import as_it_would_play
-from pairfit.session.planning.outlook import Outlook, outlook
+from pairfit.session.planning.outlook import Outlook, asymmetry, outlook
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, column, highlight, label, row
@@ -40,7 +41,7 @@ class SearchSetup(Panel):
         self.protocol = ProtocolChoice(backend)
         self.protocol.chosen.connect(self._reload)
         self._complaint = label("", "title")
-        self.caution = CautionBar()
+        self.caution, self.asymmetry = CautionBar(), CautionBar()
         self.levels, self.departures = label("", "muted"), label("", "muted")
         self.search, self.scene = SearchFields(backend), SceneFields(backend)
         self.search.method_chosen.connect(self.scene.suit)
@@ -58,7 +59,7 @@ class SearchSetup(Panel):
         self.start = button("&Start comparing", lambda: self._with_plan(self._start))
         self.start_quick = button(f"S&tart {QUICK.name} instead", self._start_quick, "primary")
         self.check_level = button("Check the level &first", self.needs_sound.emit, "primary")
-        notes = self.caution, self.levels, self.departures
+        notes = self.caution, self.asymmetry, self.levels, self.departures
         page = column(self._complaint, self.protocol, *notes, self._fields)
         page.addStretch(1)
         ways_on = self.start, self.start_quick, self.check_level
@@ -126,6 +127,7 @@ class SearchSetup(Panel):
         except InputError:  # Half typed. Starting will say what is wrong.
             self._show_outlook(Outlook(can_start=True), [])
         else:
+            self._show_asymmetry(asymmetry(plan))
             self.backend.do(
                 lambda _: judge(plan),
                 lambda found: self._show_outlook(*found),
@@ -148,6 +150,18 @@ class SearchSetup(Panel):
         )
         self._show_departures()
         self.show_view(self.backend.view)
+
+    def _show_asymmetry(self, caution: Caution | None) -> None:
+        remedy = "One ear at a time", lambda: self._with_plan(self._take_ears_in_turn)
+        self.asymmetry.say(caution and caution.text, remedy if caution and caution.remedy else None)
+
+    def _take_ears_in_turn(self, plan: Plan) -> None:
+        def show(_: None) -> None:
+            self.unfold.setChecked(True)  # The tick is among the details.
+            self._reload()
+            self.start.setFocus()  # Or the button would hand it to a method as it hides.
+
+        self.backend.do(lambda controller: controller.take_ears_in_turn(plan), show)
 
     def _plan(self) -> Plan:
         if self._loaded is None:

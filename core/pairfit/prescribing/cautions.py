@@ -19,7 +19,9 @@ FAR_MORE_GAIN_DB = 15
 GAP_DB = 15
 """An air-bone gap, or a difference between the ears, that counts."""
 
-Remedy = Literal["targets", "pf1", "discomfort", "right only", "left only"]
+Remedy = Literal[
+    "targets", "pf1", "discomfort", "right only", "left only", "ear by ear", "less gain"
+]
 
 
 class Caution(NamedTuple):
@@ -70,7 +72,8 @@ def _between_ears(audiogram: Audiogram) -> Iterator[Caution]:
     elif np.ptp(averages) >= GAP_DB or np.sum(differences > GAP_DB) > 1:
         yield Caution(
             "The loss is asymmetric, so answers may follow the better ear. "
-            "Consider comparing one ear at a time."
+            "Consider comparing one ear at a time.",
+            "ear by ear",
         )
 
 
@@ -101,7 +104,10 @@ def _of_fitting(audiogram: Audiogram, fitting: Fitting, ears: list[Ear]) -> Iter
         is_estimate = any(
             ceilings[ear] < MAX_CEILING_DB_SPL and not audiogram.discomfort[ear] for ear in over
         )
-        yield Caution(text, "discomfort") if is_estimate else Caution(f"{text} Lower the gain.")
+        if is_estimate:
+            yield Caution(text, "discomfort")
+        else:
+            yield Caution(f"{text} Lower the gain.", "less gain")
 
 
 def _where(found: Mapping[Ear, str]) -> str:

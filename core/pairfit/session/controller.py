@@ -292,6 +292,13 @@ class Controller:
         plan = self.clinic.library.enrol(QUICK.name, record.client, record.plan)
         self.start_search(plan, QUICK.conditions[0].use_earlier)
 
+    def take_ears_in_turn(self, plan: Plan) -> None:
+        """MLIRL would take too long twice over, so it gives way to Quick fitting."""
+        if not plan.search.kind.is_adaptive:
+            quick = self.clinic.library.enrol(QUICK.name, self.session.record.client, plan)
+            plan = replace(quick, program=plan.program, scene=plan.scene, question=plan.question)
+        self.session.replan(replace(plan, ear_by_ear=True))
+
     def start_check(self, make: Callable[[SessionRecord], Check]) -> None:
         """Start a new run of a test."""
         self.connection.require_checked()

@@ -114,3 +114,23 @@ def test_a_remedy_removes_its_caution(app):
         app.click(client.cautions.bars[0].remedy)
         assert client.cautions.text() == ""
         assert client.aid.aid.ears == (("left",) if rule == "PF1" else ("left", "right"))
+
+
+def test_a_client_inherits_nothing_of_the_example_whatever_is_typed_first(app):
+    client = app.window.client
+    wait(client.code.text)
+    QTest.keyClicks(client.name, "Ann")
+    client.prescription.rule.textActivated.emit("PF1")
+    client.code.selectAll()
+    QTest.keyClicks(client.code, "C7")
+    app.do()
+    assert not any(map(any, client.editor.grid.rows()))
+    assert (client.code.text(), client.name.text(), app.view.record) == ("C7", "Ann", None)
+    assert client.aid.aid == Aid()
+
+
+def test_the_baselines_headings_are_whole(app):
+    app.window.resize(1280, 700)
+    pause(0.05)
+    header = app.window.client.prescription.table.horizontalHeader()
+    assert all(header.sectionSize(at) >= header.sectionSizeHint(at) for at in range(header.count()))

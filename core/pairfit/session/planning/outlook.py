@@ -7,6 +7,7 @@ import numpy as np
 
 from pairfit.errors import InputError
 from pairfit.playback.calibration import Calibration
+from pairfit.prescribing.cautions import Caution, find_cautions
 from pairfit.protocols.protocol import QUICK
 from pairfit.records.plan import Plan
 from pairfit.records.record import SessionRecord
@@ -47,6 +48,15 @@ def outlook(plan: Plan, calibration: Calibration | None) -> Outlook:
         f"{QUICK.name} also adjusts the gains."
     )
     return Outlook(found.can_start, None, caution, "quick fitting")
+
+
+def asymmetry(plan: Plan) -> Caution | None:
+    """Of a search that changes unequal ears together. A study or a list is left as it is."""
+    is_fixed = plan.search.candidates or (plan.protocol and plan.protocol.is_study)
+    for caution in find_cautions(plan.audiogram, None, plan.aided_ears, plan.ear_by_ear):
+        if caution.remedy == "ear by ear":
+            return Caution(caution.text) if is_fixed else caution
+    return None
 
 
 def widest_difference_db(plan: Plan, calibration: Calibration | None) -> float:
