@@ -49,8 +49,8 @@ class Sidebar(QFrame):
         self.uncalibrated.setObjectName("warning")
         self.uncalibrated.linkActivated.connect(lambda: self.step_chosen.emit(SOUND))
         self.listener = QPushButton()
-        self.listener.setAccessibleName("Listener and booth")
-        self.listener.setToolTip("The listener's language, screen and buttons")
+        self.listener.setAccessibleName("Language and booth")
+        self.listener.setToolTip("The client's language, screen and buttons")
         self.listener.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.stop = button("Stop  (Esc)", lambda: None, "stop")
         self.stop.pressed.connect(backend.stop)  # On the way down: a release can come late.
@@ -76,7 +76,7 @@ class Sidebar(QFrame):
         self._mark_steps(view)
         language = view.listener.needs.language
         name = LANGUAGES.get(language, language).split(" (")[0].replace("&", "&&")
-        self.listener.setText(f"Listener: {name}{', cues' * view.listener.has_cues}…")
+        self.listener.setText(f"Booth: {name}{', cues' * view.listener.has_cues}…")
         self._device.say(
             {
                 "connected": f"{connection.device}",

@@ -35,7 +35,7 @@ def app(qapp):
 def test_a_new_client_has_the_usual_aid_and_an_example_has_no_limits(app):
     client = app.window.client
     assert wait(client.code.text)
-    assert (client.aid.ears.currentText(), app.view.record.plan.aid) == ("No limits", None)
+    assert (client.aid.ears.currentText(), app.view.record.plan.aid) == ("Both, no limits", None)
     client.editor.changed.emit()
     assert client.aid.aid == Aid(("left", "right"), "vented", 4)
     client.edited = False

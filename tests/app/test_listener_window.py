@@ -115,7 +115,7 @@ def test_too_loud_is_far_from_every_answer_and_smaller(app):
 
 
 def test_a_prompt_is_reworded_and_stays_text(app):
-    app.menu("Listener and booth")
+    app.menu("Language and booth")
     booth = app.dialog
     app.click(booth.reword)
     app.dialog.table.item(list(Prompt).index(Prompt.PREFERENCE), 1).setText(" <b>A & B</b>? ")
@@ -129,7 +129,7 @@ def test_a_prompt_is_reworded_and_stays_text(app):
 
 
 def test_a_remote_is_assigned_by_pressing_its_buttons_and_answers_with_no_window(app):
-    app.menu("Listener and booth")
+    app.menu("Language and booth")
     dialog = app.dialog
     for button, key in (
         ("first", Key.Key_PageUp),

@@ -25,14 +25,14 @@ def test_it_takes_21_of_30_decided_pairs_to_win(won, winner):
 
 def test_the_sentence_holds_every_figure():
     assert str(Preference(24, 4, 2)) == (
-        "The listener preferred the personalised setting. Of 30 blind pairs, 24 went to the "
+        "The client preferred the personalised setting. Of 30 blind pairs, 24 went to the "
         "personalised setting, 4 to the baseline and 2 to neither. The personalised setting "
         "won 86 % of those decided (95 % interval 69 to 94 %; sign test p < 0.001)."
     )
 
 
 def test_a_win_for_the_prescription_is_said_as_plainly():
-    assert str(Preference(4, 24, 2)).startswith("The listener preferred the baseline.")
+    assert str(Preference(4, 24, 2)).startswith("The client preferred the baseline.")
 
 
 def test_ties_alone_give_no_share_and_no_winner():

@@ -11,6 +11,7 @@ from pairfit.records.booth import Needs
 from pairfit.records.plan import Plan
 from pairfit.session.planning.duration import Summary
 from pairfit.session.planning.outlook import outlook, widest_difference_db
+from pairfit.sound.scene import Scene
 from tests.session.rig import AIDS, PLAN, Rig, plan
 
 
@@ -73,3 +74,12 @@ def test_the_time_includes_the_cues_when_they_are_on():
     silent_s = rig.settle().seconds_left
     rig.controller.set_up_listener(replace(rig.controller.listener, needs=Needs(cues=True)))
     assert rig.settle().seconds_left - silent_s == pytest.approx(217 * 3.1)
+
+
+def test_quick_fitting_instead_keeps_the_program_its_scene_and_the_question():
+    rig = Rig().ready()
+    asked = replace(PLAN, program="Car", scene=Scene(noise="traffic"), question="comfort")
+    rig.controller.start_quick_fitting(asked)
+    begun = rig.controller.record.plan
+    assert (begun.program, begun.scene, begun.question) == ("Car", asked.scene, "comfort")
+    assert (begun.protocol.name, begun.search.space) == ("Quick fitting", "wide")

@@ -8,7 +8,7 @@ from pairfit.sound.fitting import RATIO_RANGE
 from pairfit.units import EARS, Ear
 from pairfit_app.controls.basics import captioned, choice, column, number
 
-NO_LIMITS = "No limits"
+NO_LIMITS = "Both, no limits"
 AIDED: dict[str, tuple[Ear, ...]] = {
     "Both ears": EARS,
     "Right only": ("right",),
@@ -24,7 +24,7 @@ class AidPicker(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.ears = choice("Aided ears", dict.fromkeys(AIDED))
-        self.ears.setToolTip("No limits is for research: any setting may be tried.")
+        self.ears.setToolTip("With no limits, any setting may be tried. That is for research.")
         self.coupling = choice("Fitting", FITTINGS)
         self.coupling.setToolTip(
             "Open: an open dome. Vented: any other dome, or a vented mould. Closed: no vent."

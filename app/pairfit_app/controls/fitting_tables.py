@@ -1,31 +1,38 @@
 """A baseline as a table, and the choice of ear."""
 
+import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHeaderView, QRadioButton, QWidget
+from PySide6.QtWidgets import QRadioButton, QWidget
 
-from pairfit.sound.bands import BAND_NAMES
+from pairfit.records.advice.targets import WholeDb
+from pairfit.sound.bands import BANDS, LEVEL_NAMES
 from pairfit.sound.fitting import Fitting
+from pairfit.sound.speech_gain import BAND_FREQUENCIES_HZ, IN_BANDS, speech_gains_db
+from pairfit.tables.numbers import number
 from pairfit.units import EARS, RIGHT_FIRST, Ear
 from pairfit_app.controls.basics import Table, checked, exclusive, row
+
+_AVERAGE = LEVEL_NAMES.index("average")
 
 
 class BaselineTable(Table):
     def __init__(self) -> None:
-        *lower, highest = BAND_NAMES
-        columns = [*(band.removesuffix(" kHz") for band in lower), highest]
-        super().__init__("The baseline's gains and compression ratios", columns)
-        self.horizontalHeader().setSectionResizeMode(  # Its unit needs more than an equal share.
-            len(lower), QHeaderView.ResizeMode.ResizeToContents
-        )
-        self.setToolTip("Gain is for soft sounds, below the kneepoint.")
+        *lower, highest = (f"{hz / 1000:g}" for hz in BAND_FREQUENCIES_HZ)
+        super().__init__("The baseline's gains and compression ratios", [*lower, f"{highest} kHz"])
+        self.setToolTip("Insertion gain is for average speech, at 65 dB SPL.")
 
-    def show_setting(self, fitting: Fitting | None, ears: tuple[Ear, ...] = EARS) -> None:
+    def show_setting(
+        self, fitting: Fitting | None, ears: tuple[Ear, ...] = EARS, gains_db: WholeDb | None = None
+    ) -> None:
+        """`gains_db` is shaped (ear, level, band). Without it, no aid or ceiling is counted."""
+        if fitting and gains_db is None:
+            gains_db = np.rint(speech_gains_db(fitting)[..., IN_BANDS])
         rows: dict[str, list[str]] = {}
         for ear in (ear for ear in RIGHT_FIRST if ear in ears):
-            gains = ratios = ["–"] * len(BAND_NAMES)
-            if fitting:
-                gains = [f"{gain:z.1f}" for gain in fitting.soft_gains_db[RIGHT_FIRST[ear]]]
-                ratios = [f"{ratio:.1f}" for ratio in fitting.ratios[RIGHT_FIRST[ear]]]
+            gains = ratios = ["–"] * BANDS
+            if fitting and gains_db is not None:
+                gains = [number(gain) for gain in gains_db[RIGHT_FIRST[ear], _AVERAGE]]
+                ratios = [number(ratio, 1) for ratio in fitting.ratios[RIGHT_FIRST[ear]]]
             rows |= {f"{ear.title()} gain, dB": gains, f"{ear.title()} ratio": ratios}
         self.fill(rows)
 

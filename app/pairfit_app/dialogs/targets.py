@@ -63,7 +63,7 @@ class TargetsDialog(QDialog):
         self.entry.questions.insertRow(0, "Start from", holder(row(*self.sources.values(), None)))
         self.entry.questions.insertRow(2, "Test signal", holder(row(self.speech, self.noise, None)))
         self.entry.grid.setToolTip("Levels and frequencies can be retyped. Cells can stay empty.")
-        body = column(card("", self.entry), card("Baseline", self.preview))
+        body = column(card("", self.entry), card("Baseline, for average speech", self.preview))
         body.setStretch(0, 1)
         buttons = row(None, button("Cancel", self.reject), self.use)
         layout = column(scrolling(body), self.message, buttons)

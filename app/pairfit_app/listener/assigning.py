@@ -81,7 +81,7 @@ class ButtonAssigner(QWidget):
             if self.assigned.get(key) == "too loud" != each:
                 remark = "That button is no longer Too loud."
             elif each in {"too loud", "go on"} and key.removeprefix("Num+") in FOR_DIGITS:
-                remark = "The listener cannot use that key in the digit test. Take spoken answers."
+                remark = "The client cannot use that key in the digit test. Take spoken answers."
             self.assigned[key] = each
         self.remarked.emit(remark)
         self._show()

@@ -30,7 +30,7 @@ SCRIPTS = {
 
 class BoothDialog(Dialog):
     def __init__(self, parent: QWidget, backend: Backend) -> None:
-        super().__init__(parent, backend, "Listener and booth")
+        super().__init__(parent, backend, "Language and booth")
         self._setup = setup = backend.view.listener
         self._wording = dict(setup.booth.wording)
         self.language = choice("Language", {})
@@ -63,7 +63,7 @@ class BoothDialog(Dialog):
         client.setEnabled(record is not None)
         cards = column(
             client,
-            card("What the listener looks at", *self.screens.values(), cues),
+            card("What the client looks at", *self.screens.values(), cues),
             card("Buttons", label(how, "muted"), self.buttons),
             None,
         )

@@ -14,7 +14,7 @@ from pairfit_app.controls.basics import column, label, number, row
 from pairfit_app.controls.panel import Panel
 from pairfit_app.controls.pickers import SourcePicker
 
-SHIPPED = "Synthetic English digits, levelled by a speech recogniser: that is model-based."
+SHIPPED = "Synthetic English digits. A speech recogniser set their levels, not people."
 
 
 class DigitMaterial(Panel):

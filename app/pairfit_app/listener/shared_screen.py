@@ -39,7 +39,7 @@ class ClinicianStrip(Panel):
         leave = QKeySequence(LEAVE_KEYS).toString(QKeySequence.SequenceFormat.NativeText)
         hint = f"Esc pauses, and {leave} takes the screen back."
         if word := _word_to_mark(view):
-            hint = "Once the listener has said the word, press Space to see it."
+            hint = "Once the client has said the word, press Space to see it."
             if self._revealed == state.ticket:
                 hint = f"The word was “{word}”. Press Y if it was right, and N if not."
         self.hint.setText(f"Clinician: {hint}")

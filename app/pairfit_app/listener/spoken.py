@@ -41,7 +41,7 @@ class SpokenAnswers(Panel):
             "typing": holder(row(*self.digits, self._shown_digits, self.clear, self.enter, None)),
             "waiting": holder(row(self.go_on, None)),
         }
-        self._heading = label("The listener says", "muted", wrap=False)
+        self._heading = label("The client says", "muted", wrap=False)
         layout = row(self._heading, *self._rows.values())
         for each in self._rows.values():
             layout.setStretchFactor(each, 1)

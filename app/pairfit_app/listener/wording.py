@@ -20,7 +20,7 @@ class WordingDialog(Dialog):
         self.own = own
         self._language = language
         self.table = named(QTableWidget(len(Prompt), 2), "Prompts")
-        self.table.setHorizontalHeaderLabels(["In English", "What the listener reads"])
+        self.table.setHorizontalHeaderLabels(["In English", "What the client reads"])
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.verticalHeader().hide()

@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QRadioButton
 
 from pairfit.errors import InputError
 from pairfit.protocols import Protocol
+from pairfit.records.plan import Plan
+from pairfit.records.study.departures import as_condition
 from pairfit.records.study.roster import NOT_BEGUN
 from pairfit.session.controller import Controller
-from pairfit.session.planning.duration import Summary
+from pairfit.session.planning.duration import Summary, minutes_of
 from pairfit.session.planning.outlook import widest_difference_db
 from pairfit.session.view import View
 from pairfit.wording import capitalised
@@ -42,13 +44,13 @@ class ProtocolCard(QFrame):
         self.option.setObjectName("heading")
         self.option.toggled.connect(self._mark)
         summary = offer.summary
-        self.time = label(f"About {summary.minutes} min", "title", wrap=False)
-        self.time.setToolTip("With its checks, and without breaks.")
+        self.time = label("", "title", wrap=False)
+        self.time.setToolTip("Without breaks.")
         adjusts = summary.adjusts
         if offer.widest_db is not None:
             adjusts += f". For this client, settings differ by {offer.widest_db} dB at most"
         facts = {
-            "Length": summary.pairs,
+            "Length": summary.pairs + (", then the checks" if summary.checks else ""),
             "Adjusts": adjusts,
             "Checks": summary.checks or "none",
             "Evidence": summary.evidence,
@@ -80,6 +82,7 @@ class ProtocolChoice(Panel):
         self._offers: dict[str, Offer] = {}
         self._listed: object = None
         self._is_brief = False
+        self._edited: Plan | None = None
         self._group, self._grid = QButtonGroup(self), QGridLayout()
         for at in range(COLUMNS):
             self._grid.setColumnStretch(at, 1)
@@ -115,6 +118,17 @@ class ProtocolChoice(Panel):
         for card in self.cards.values():
             card.facts.setVisible(not is_brief)
 
+    def show_time_of(self, edited: Plan | None) -> None:
+        """The chosen card follows the details, since one ear at a time takes twice the pairs."""
+        self._edited = edited
+        minutes = {name: offer.summary.minutes for name, offer in self._offers.items()}
+        if edited and edited.protocol and not edited.protocol.order:
+            condition = as_condition(edited, use_earlier=False)
+            has_cues = self.backend.view.listener.has_cues
+            minutes[edited.protocol.name] = minutes_of([condition], has_cues)
+        for name, card in self.cards.items():
+            card.time.setText(f"About {minutes[name]} min")
+
     def refresh(self) -> None:
         self.backend.do(_look_up, lambda found: self._show(*found))
 
@@ -145,6 +159,7 @@ class ProtocolChoice(Panel):
             self._group.addButton(card.option)
             self._grid.addWidget(card, *divmod(at, COLUMNS))
         self.set_brief(self._is_brief)
+        self.show_time_of(self._edited)
 
     def _choose(self, name: str, condition: str | None) -> None:
         def refused(message: str) -> None:

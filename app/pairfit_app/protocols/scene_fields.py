@@ -43,7 +43,7 @@ class SceneFields(Fields):
         )
         self.noise = SourcePicker("Background", BACKGROUNDS, "A recording…", SOUND_FILES)
         self.snr = number("Signal-to-noise ratio", *SNR_RANGE_DB, Scene.snr_db, "dB")
-        self.question = choice("Question for the listener", QUESTIONS)
+        self.question = choice("Question for the client", QUESTIONS)
         self.pause = number("Pause after an answer", *PAUSE_RANGE_S, Plan.pause_s, "s", 1)
         self.pause.setSingleStep(0.1)
         self.levels = LevelRange()

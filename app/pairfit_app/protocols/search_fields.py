@@ -54,7 +54,10 @@ class SearchFields(Fields):
         self.pairs = number("Pairs between breaks", *PAIRS_RANGE, SearchPlan.pairs_per_trajectory)
         self.scales = named(QLineEdit(), "Multiples of the baseline's compression ratio")
         self.gain_change = number(
-            "Largest gain change", *GAIN_REACH_RANGE_DB, SearchPlan.max_gain_change_db, "dB"
+            "Largest change in the gain for average speech",
+            *GAIN_REACH_RANGE_DB,
+            SearchPlan.max_gain_change_db,
+            "dB",
         )
         self.gain_change.setPrefix("± ")
         self.max_ratio = number("Highest compression ratio", 0.9, 40, 0.9, decimals=1)
@@ -72,7 +75,7 @@ class SearchFields(Fields):
                 "&Rounds": self.rounds,
                 "Pairs between brea&ks": self.pairs,
                 "&Multiply each ratio by": self.scales,
-                "Largest &gain change": self.gain_change,
+                "Vary the average &gain by": self.gain_change,
                 "&Highest ratio": self.max_ratio,
                 "Leave alone (kHz)": holder(row(*self.locks)),
             }

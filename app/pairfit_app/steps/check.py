@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
+from pairfit.outcomes.preference import PAIRS
 from pairfit.records.advice.sentences import check_result
 from pairfit.records.checks import RUNS
 from pairfit.records.checks.words import word_level_db_spl
@@ -96,13 +97,15 @@ class CheckStep(Panel):
 
     def _preference_card(self) -> QFrame:
         about = (
-            "Is the personalised setting really preferred? Up to 30 blind pairs, on new sentences."
+            "Is the personalised setting really preferred? "
+            f"Up to {PAIRS} blind pairs, on new sentences."
         )
         return card("Preference check", label(about, "muted"), self._outcome("preference"))
 
     def _words_card(self) -> QFrame:
         about = (
-            "Is one setting clearer? The client repeats 50 words, half through each. You mark them."
+            f"Is one setting clearer? The client repeats {checks.LIST_WORDS} words, "
+            "half through each. You mark them."
         )
         return card(
             "Word recognition",

@@ -16,7 +16,9 @@ from pairfit.prescribing.choice import Choice
 from pairfit.prescribing.measures import MEASURES
 from pairfit.prescribing.prescription import RULES
 from pairfit.prescribing.targets import TargetTable, load_target_table
+from pairfit.records.advice.targets import Targets
 from pairfit.records.plan import Plan
+from pairfit.records.record import SessionRecord
 from pairfit.records.settings import RULE, TARGET_TABLE
 from pairfit.session.controller import Controller
 from pairfit.sound.fitting import ATTACK_RANGE_MS, RELEASE_RANGE_MS, THRESHOLD_RANGE_DB_SPL, Fitting
@@ -127,7 +129,8 @@ class PrescriptionPicker(QWidget):
         except InputError as error:  # No caution: most audiograms fail while half typed.
             self._show_none(str(error))
             return
-        self.table.show_setting(plan.prescribed, plan.aided_ears)
+        targets = Targets(SessionRecord("anyone", plan), plan.prescribed)
+        self.table.show_setting(plan.prescribed, plan.aided_ears, targets.in_bands_db)
         self._summary.setText(_summary(plan, fit))
         self.cautioned.emit(self._cautions(plan))
 
@@ -198,4 +201,7 @@ class PrescriptionPicker(QWidget):
 def _summary(plan: Plan, fit: Approximation) -> str:
     ceilings = per_ear(np.array(plan.ceiling_db_spl), 0)
     held = " Held to the aid's limits." if plan.unlimited else ""
-    return f"{describe_threshold(fit)} Nothing plays above {ceilings} dB SPL.{held}"
+    return (
+        f"Gains are for average speech. {describe_threshold(fit)} "
+        f"Nothing plays above {ceilings} dB SPL.{held}"
+    )

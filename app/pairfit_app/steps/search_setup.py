@@ -16,6 +16,7 @@ from pairfit.session.controller import Controller
 from pairfit.session.planning.headroom import as_it_would_play
 from pairfit.session.planning.outlook import Outlook, asymmetry, outlook
 from pairfit.session.view import View
+from pairfit.tables.numbers import span
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, column, highlight, label, row
 from pairfit_app.controls.cautions import CautionBar, Remedy
@@ -57,7 +58,9 @@ class SearchSetup(Panel):
         self.save = button("Sa&ve as a protocol…", lambda: self._with_plan(self._save))
         self.adjust = QPushButton("Listen and a&djust…")
         self.start = button("&Start comparing", lambda: self._with_plan(self._start))
-        self.start_quick = button(f"S&tart {QUICK.name} instead", self._start_quick, "primary")
+        self.start_quick = button(
+            f"S&tart {QUICK.name} instead", lambda: self._with_plan(self._start_quick), "primary"
+        )
         self.check_level = button("Check the level &first", self.needs_sound.emit, "primary")
         notes = self.caution, self.asymmetry, self.levels, self.departures
         page = column(self._complaint, self.protocol, *notes, self._fields)
@@ -128,6 +131,7 @@ class SearchSetup(Panel):
             self._show_outlook(Outlook(can_start=True), [])
         else:
             self._show_asymmetry(asymmetry(plan))
+            self.protocol.show_time_of(plan)
             self.backend.do(
                 lambda _: judge(plan),
                 lambda found: self._show_outlook(*found),
@@ -141,9 +145,9 @@ class SearchSetup(Panel):
             "lower baseline": ("Lower the baseline…", self.adjust.click),
         }
         self.caution.say(found.caution, remedies.get(found.remedy))
-        span = " to ".join(f"{level:g}" for level in dict.fromkeys(found.levels_db_spl or ()))
-        self.levels.setText(f"To suit this client and device, speech will play at {span} dB SPL.")
-        self.levels.setVisible(bool(span))
+        levels = span(found.levels_db_spl) if found.levels_db_spl else ""
+        self.levels.setText(f"To suit this client and device, speech will play at {levels} dB SPL.")
+        self.levels.setVisible(bool(levels))
         recorded = " ".join(departures)
         self.departures.setText(
             recorded and f"Recorded as departures from the protocol: {recorded}"
@@ -178,8 +182,8 @@ class SearchSetup(Panel):
         uses_earlier = self.search.uses_earlier
         self._begin(lambda controller: controller.start_search(plan, uses_earlier))
 
-    def _start_quick(self) -> None:
-        self._begin(Controller.start_quick_fitting)
+    def _start_quick(self, plan: Plan) -> None:
+        self._begin(lambda controller: controller.start_quick_fitting(plan))
 
     def _begin(self, job: Callable[[Controller], None]) -> None:
         self.backend.do(job, lambda _: self.began.emit())

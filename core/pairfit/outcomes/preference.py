@@ -64,10 +64,10 @@ class Preference:
 
     def __str__(self) -> str:
         if self.share is None:
-            return f"The listener had no preference in any of {self.pairs} blind pairs."
+            return f"The client had no preference in any of {self.pairs} blind pairs."
         verdict = {
-            "personalised": "The listener preferred the personalised setting.",
-            "prescribed": "The listener preferred the baseline.",
+            "personalised": "The client preferred the personalised setting.",
+            "prescribed": "The client preferred the baseline.",
             None: "Neither setting was clearly preferred.",
         }[self.winner]
         return (

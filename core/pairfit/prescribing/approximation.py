@@ -115,7 +115,7 @@ def with_dynamics(
 def describe_threshold(fit: Approximation) -> str:
     thresholds = fit.fitting.threshold_db_spl
     is_refitted = fit.free_threshold and np.any(thresholds != PAPER_THRESHOLD_DB_SPL)
-    refitted = f" ({PAPER_THRESHOLD_DB_SPL:g} in the published method)" if is_refitted else ""
+    refitted = f" ({PAPER_THRESHOLD_DB_SPL:g} for the Published study)" if is_refitted else ""
     return f"Compression starts at {per_ear(thresholds.mean(axis=1), 0)} dB SPL{refitted}."
 
 

@@ -81,5 +81,5 @@ def _require_fittable(audiogram: Audiogram) -> None:
     if np.all(ceiling_db_spl(audiogram) <= threshold_db_spl(audiogram, BAND_CENTRES_HZ).T):
         raise InputError(
             "In both ears every band's threshold is above the loudest level that pairfit will "
-            "play, so the listener would hear nothing."
+            "play, so the client would hear nothing."
         )

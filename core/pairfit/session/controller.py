@@ -45,7 +45,7 @@ from pairfit.sound.fitting import Fitting
 
 T = TypeVar("T")
 
-PRESSED = "The listener pressed Too loud."
+PRESSED = "The client pressed Too loud."
 
 
 class _Open(NamedTuple):
@@ -286,17 +286,14 @@ class Controller:
         self.session.replan(replace(plan, search=replace(plan.search, earlier=earlier)))
         self.presenter.start()
 
-    def start_quick_fitting(self) -> None:
+    def start_quick_fitting(self, plan: Plan) -> None:
         """For a client whom the usual protocol does not suit. The next client has that again."""
-        record = self.session.record
-        plan = self.clinic.library.enrol(QUICK.name, record.client, record.plan)
-        self.start_search(plan, QUICK.conditions[0].use_earlier)
+        self.start_search(self._as_quick_fitting(plan), QUICK.conditions[0].use_earlier)
 
     def take_ears_in_turn(self, plan: Plan) -> None:
         """MLIRL would take too long twice over, so it gives way to Quick fitting."""
         if not plan.search.kind.is_adaptive:
-            quick = self.clinic.library.enrol(QUICK.name, self.session.record.client, plan)
-            plan = replace(quick, program=plan.program, scene=plan.scene, question=plan.question)
+            plan = self._as_quick_fitting(plan)
         self.session.replan(replace(plan, ear_by_ear=True))
 
     def start_check(self, make: Callable[[SessionRecord], Check]) -> None:
@@ -380,6 +377,11 @@ class Controller:
         session = Session.start(self._store, client, plan, simulated=self._simulated)
         self.open(session)
         self._store.delete_unused_sessions(client, keep=session.record.id)
+
+    def _as_quick_fitting(self, plan: Plan) -> Plan:
+        """Only the method changes: the program, its scene and the question stay."""
+        quick = self.clinic.library.enrol(QUICK.name, self.session.record.client, plan)
+        return replace(quick, program=plan.program, scene=plan.scene, question=plan.question)
 
     def _fitted_to(self, audiogram: Audiogram, last: SessionRecord) -> SessionRecord | None:
         """A session of this client. The open one comes first, since it holds what was typed."""

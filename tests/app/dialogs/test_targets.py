@@ -19,7 +19,7 @@ def test_nothing_is_fitted_until_the_kind_is_said_nor_used_until_the_source_is(d
     assert dialog.fitting is None
     dialog.entry.set_kind("real-ear")
     assert dialog.fitting == Fitting(20, 2)
-    assert dialog.preview.item(0, 3).text() == "20.0"
+    assert dialog.preview.item(1, 3).text() == "2.0"
     assert not dialog.use.isEnabled()
     dialog.sources["NAL-NL2"].click()
     dialog.use.click()

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from pairfit import Aid, Audiogram
 from pairfit.hearing.examples import EXAMPLES
 from pairfit.hearing.found import Found
+from pairfit.records.advice.target_tables import both_ears
 from pairfit_app.sidebar import CLIENT, SOUND
 from tests.app.driver import pause, wait
 from tests.hearing.reference import SKI_SLOPE
@@ -127,6 +128,18 @@ def test_a_client_inherits_nothing_of_the_example_whatever_is_typed_first(app):
     assert not any(map(any, client.editor.grid.rows()))
     assert (client.code.text(), client.name.text(), app.view.record) == ("C7", "Ann", None)
     assert client.aid.aid == Aid()
+
+
+def test_the_baselines_numbers_are_those_of_the_later_steps(app):
+    loss = Audiogram({500: 35, 4000: 70}, {500: 25, 4000: 55})
+    table = app.enter_client("C1", loss).prescription.table
+    app.step(SOUND)
+    app.do(lambda controller: controller.choose_protocol("Quick fitting"))
+    record = app.view.record
+    ears = both_ears(record, record.plan.prescribed, record.plan.prescribed).values()
+    later = [ear.rows[name] for ear in ears for name in ("Average speech", "Ratio")]
+    assert [[table.item(row, band).text() for band in range(5)] for row in range(4)] == later
+    assert later[0] != later[2]
 
 
 def test_the_baselines_headings_are_whole(app):

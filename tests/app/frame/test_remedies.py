@@ -67,3 +67,14 @@ def test_the_level_that_fits_is_applied_at_one_click(app):
     app.click(pane.caution.remedy)
     assert app.view.record.plan.search.levels_db_spl == pane.levels.range_db_spl < (89.5, 90)
     assert pane.caution.isHidden()
+
+
+def test_the_chosen_protocols_time_follows_its_details(app):
+    setup = set_up(app)
+    wait(lambda: setup.protocol.cards)
+    app.click(setup.protocol.options[QUICK.name])
+    # 33 pairs, or 66, and 12 in the check, at 11 s each.
+    wait(lambda: setup.protocol.cards[QUICK.name].time.text() == "About 8 min")
+    app.click(setup.asymmetry.remedy)
+    wait(lambda: setup.protocol.cards[QUICK.name].time.text() == "About 14 min")
+    assert setup.protocol.cards["Published study"].time.text() == "About 54 min"

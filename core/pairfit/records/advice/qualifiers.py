@@ -63,11 +63,11 @@ def doubts(record: SessionRecord) -> list[Qualifier]:
     if record.simulated:
         found.append(Qualifier("A simulated listener gave these answers."))
     if asked := {"clarity": "clearer", "comfort": "more comfortable"}.get(plan.question):
-        found.append(_note(f"The listener was asked which was {asked}, not which was better."))
+        found.append(_note(f"The client was asked which was {asked}, not which was better."))
     if record.trials and is_uncalibrated(record):
         found.append(Qualifier("Uncalibrated: the levels were assumed, not measured.", "calibrate"))
     if calibration_kind(record) == "estimated":
-        found.append(_note("Levels were estimated from the listener's thresholds, not measured."))
+        found.append(_note("Levels were estimated from the client's thresholds, not measured."))
     if not _keeps_whole_floor(record):
         found += _audibility_cost(record)
     if _has_unheard_ratios(record):

@@ -92,7 +92,7 @@ def why_keep(record: SessionRecord) -> str:
         checks = ", ".join(TASK_NAMES[task].lower() for task in lost)
         return f"It beat the personalised setting ({checks})."
     if (check := record.preference) and not check.decided:
-        return f"The listener preferred neither setting in any of {check.pairs} blind pairs."
+        return f"The client preferred neither setting in any of {check.pairs} blind pairs."
     if check:
         return (
             f"The personalised setting won only {check.personalised} of {check.decided} decided "

@@ -48,7 +48,7 @@ class Prompt(Enum):
     NO_PREFERENCE = N_("No preference")
     NO_DIFFERENCE = N_("No difference")
     TOO_LOUD = N_("Too loud")
-    PRACTISE = N_("Try a practice")
+    PRACTISE = N_("Practise first")
     PRACTISE_AGAIN = N_("Practise again")
     READY = N_("I’m ready")
     CONTINUE = N_("Continue")

@@ -1,5 +1,6 @@
 """How long a protocol takes, what it does in that time, and on what evidence it rests."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -27,7 +28,6 @@ class Summary:
     """A protocol at a glance."""
 
     minutes: int
-    """With its checks, and without breaks."""
     pairs: str
     adjusts: str
     checks: str
@@ -38,12 +38,11 @@ class Summary:
         conditions = protocol.conditions
         methods = [METHODS[each.method, each.space] for each in conditions]
         pairs = sum(map(_pairs, conditions))
-        checks_s = sum(_checks_s(each, has_cues) for each in conditions)
         count = f"Typically {pairs}" if any(each.is_adaptive for each in methods) else str(pairs)
         spread = f" in {len(conditions)} conditions" if protocol.names else ""
         tasks = dict.fromkeys(check.task for each in conditions for check in each.checks)
         return cls(
-            max(round((pairs * trial_s(PreferenceRun, has_cues) + checks_s) / 60), 1),
+            minutes_of(conditions, has_cues),
             f"{count} pairs{spread}",
             "; ".join(dict.fromkeys(each.adjusts for each in methods)),
             ", ".join(TASK_NAMES[task].lower() for task in tasks),
@@ -56,6 +55,13 @@ class Summary:
             f"{self.pairs}: about {self.minutes} min{checks}, without breaks. "
             f"Evidence for the method: {self.evidence}."
         )
+
+
+def minutes_of(conditions: Sequence[Condition], has_cues: bool) -> int:
+    """With their checks, and without breaks."""
+    pairs_s = sum(map(_pairs, conditions)) * trial_s(PreferenceRun, has_cues)
+    checks_s = sum(_checks_s(each, has_cues) for each in conditions)
+    return max(round((pairs_s + checks_s) / 60), 1)
 
 
 def trial_s(kind: type[Run], has_cues: bool) -> float:
