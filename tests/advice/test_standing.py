@@ -57,3 +57,12 @@ def test_a_search_that_the_first_release_ended_reads_as_finished(confidence, is_
     session = Session(Store(), replace(record, plan=plan, belief=belief))
     assert not session.search.done
     assert session.is_done() == is_over == (session.progress() == (8, 8))
+
+
+@pytest.mark.parametrize(("win_share", "is_doubted"), [(0.9, True), (0.5, False)])
+def test_good_odds_beside_no_clear_lead_are_explained(win_share, is_doubted):
+    record = searched()
+    advice = Advice(record.plan.prescribed, win_share, "keep the baseline", (0.5, 1))
+    found = standing(replace(record, belief=replace(record.belief, advice=advice)))
+    assert found.headline.startswith("Nothing is clearly better")
+    assert found.change.endswith("The answers could still be chance.") == is_doubted

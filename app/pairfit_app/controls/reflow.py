@@ -1,10 +1,11 @@
 """Layouts for a small screen or a large scale, on which nothing may be cut off."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QResizeEvent, QScreen
 from PySide6.QtWidgets import QBoxLayout, QLayout, QScrollArea, QWidget
 
 from pairfit_app.controls.basics import Part, holder, row
+from pairfit_app.controls.panel import FRAME
 
 NARROW_WINDOW = 1200
 
@@ -31,3 +32,10 @@ def scrolling(content: QWidget | QLayout) -> QScrollArea:
     scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     scroller.setWidget(holder(content) if isinstance(content, QLayout) else content)
     return scroller
+
+
+def move_to_the_right(window: QWidget, screen: QScreen) -> None:
+    """Clear of the clinician's Stop button."""
+    room = screen.availableGeometry()
+    spare_px = room.height() - window.height() - FRAME.height()
+    window.move(room.right() - window.width() - FRAME.width(), room.top() + max(spare_px // 2, 0))

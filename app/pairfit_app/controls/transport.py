@@ -3,6 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QPushButton
 
+from pairfit.records.record import SessionRecord
 from pairfit.session.presenter import Presenter
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
@@ -21,6 +22,13 @@ STAGES = {
 
 def minutes(seconds: float) -> str:
     return f"about {round(seconds / 60)} min" if seconds >= 60 else "under a minute"
+
+
+def _ends_by_itself(record: SessionRecord, check: int | None) -> bool:
+    """Its length then depends on the answers."""
+    return (
+        record.plan.search.kind.is_adaptive if check is None else record.checks[check].stops_early
+    )
 
 
 class Transport(Panel):
@@ -53,7 +61,8 @@ class Transport(Panel):
             left = "" if running else "Finished"
         self.time_left.setText(left)
         unit = " pairs" if searching else ""
-        count = f"{answers}{unit} done" if done else f"{answers} of {expected}{unit}"
+        about = "about " if view.record and _ends_by_itself(view.record, self.check) else ""
+        count = f"{answers}{unit} done" if done else f"{answers} of {about}{expected}{unit}"
         stage = "practising" if state.is_practice_pair else STAGES.get(state.phase)
         self.status.setText(f"{count}, {stage}" if mine and stage and not done else count)
         if running:

@@ -9,9 +9,13 @@ from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from pairfit_app.controls.basics import Message, button, column, named, row
 from pairfit_app.controls.panel import FRAME
+from pairfit_app.controls.reflow import move_to_the_right
 from pairfit_app.help import pages
 from pairfit_app.help.pages import HOME, Place
 from pairfit_app.help.reader import Reader
+
+CLEAR_OF_STOP_PX = 270
+"""The guide's pictures show a Stop button, so the real one must stay in sight."""
 
 
 class ManualWindow(QWidget):
@@ -31,8 +35,8 @@ class ManualWindow(QWidget):
         self.contents.setRootIsDecorated(False)
         self.contents.setObjectName("contents")
         self.contents.setIndentation(12)
-        self.contents.setFixedWidth(230)
         self._entries = self._list_pages()
+        self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 12)
 
         self.reader.anchorClicked.connect(self._follow)
         self.search.returnPressed.connect(self._find)
@@ -45,7 +49,9 @@ class ManualWindow(QWidget):
         layout = row(self.contents, column(tools, self.message, self.reader))
         layout.setContentsMargins(12, 12, 12, 12)
         self.setLayout(layout)
-        self.resize(QSize(1080, 700).boundedTo(self.screen().availableSize() - FRAME))
+        room = self.screen().availableSize() - FRAME - QSize(CLEAR_OF_STOP_PX, 0)
+        self.resize(QSize(1080, 700).boundedTo(room))
+        move_to_the_right(self, self.screen())
         self.reader.setFocus()
 
     def go_to(self, place: Place) -> None:

@@ -10,7 +10,7 @@ from pairfit.session.controller import Controller
 from pairfit.session.view import View
 from pairfit.sound.scene import DIGITS, speech_folder
 from pairfit_app.backend import Backend, in_thread
-from pairfit_app.controls.basics import column, label, number, row
+from pairfit_app.controls.basics import column, form, holder, label, number, row
 from pairfit_app.controls.panel import Panel
 from pairfit_app.controls.pickers import SourcePicker
 
@@ -33,8 +33,10 @@ class DigitMaterial(Panel):
         self._note = label("", "muted", wrap=False)
         self.normal.valueChanged.connect(self._show_note)
         self.recordings.picked.connect(self._picked)
-        normal = label("Normal", wrap=False)
-        self.setLayout(column(self.about, row(self.recordings, normal, self.normal, self._note)))
+        normal = row(self.normal, self._note)
+        normal.setStretch(0, 1)
+        self.form = form({"Digits": self.recordings, "Normal hearing": holder(normal)})
+        self.setLayout(column(self.about, self.form))
 
     @property
     def speech(self) -> str:
@@ -77,7 +79,7 @@ class DigitMaterial(Panel):
 
     def _show_note(self) -> None:
         is_estimate = self.speech == DIGITS and self.normal_srt_db is None
-        self._note.setText("estimate" if is_estimate else "")
+        self._note.setText("estimated" if is_estimate else "")
 
 
 def remember_material(controller: Controller, speech: str, normal_srt_db: float | None) -> None:

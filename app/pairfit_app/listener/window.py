@@ -19,6 +19,7 @@ from pairfit.session.view import View
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import column, label, row
 from pairfit_app.controls.panel import Panel
+from pairfit_app.controls.reflow import move_to_the_right
 from pairfit_app.controls.theme import colours
 from pairfit_app.listener.keys import Key, button_of, key_label, press
 from pairfit_app.listener.pads import DigitPad, PairPad, WaitingPad
@@ -92,11 +93,9 @@ class ListenerWindow(Panel):
             self.setGeometry((beside if is_shared else others[0]).geometry())
             self.showFullScreen()
         elif not self.isVisible():
-            # To the right, clear of the clinician's Stop button.
-            room = beside.availableGeometry()
             self.setWindowState(Qt.WindowState.WindowNoState)
-            self.resize(self.size().boundedTo(room.size() * 0.85))
-            self.move(room.right() - self.width() - 8, room.center().y() - self.height() // 2)
+            self.resize(self.size().boundedTo(beside.availableSize() * 0.85))
+            move_to_the_right(self, beside)
         self.show()
         self.raise_()
         self.activateWindow()

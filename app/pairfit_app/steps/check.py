@@ -107,17 +107,18 @@ class CheckStep(Panel):
             f"Is one setting clearer? The client repeats {checks.LIST_WORDS} words, "
             "half through each. You mark them."
         )
+        self._word_fields = holder(form({"Words": self.words, "Speech level": self.word_level}))
         return card(
             "Word recognition",
             label(about, "muted"),
-            row(self.words, self.word_level),
+            self._word_fields,
             *map(self._outcome, WORD_TASKS),
             None,
         )
 
     def _digits_card(self) -> QFrame:
-        settings = form({"Play through": self.through, "Noise level": self.noise_level})
-        self._digit_fields = holder(column(self.digits, settings))
+        self.digits.form.addRow("Play through", self.through)
+        self.digits.form.addRow("Noise level", self.noise_level)
         typed = button(
             "Type in another test's threshold…",
             lambda: TypedThresholdDialog(self, self.backend).open(),
@@ -125,7 +126,7 @@ class CheckStep(Panel):
         return card(
             "Digits in noise",
             label("How much noise can the client bear, and still understand?", "muted"),
-            self._digit_fields,
+            self.digits,
             self._track,
             self._outcome("digits"),
             row(typed, None),
@@ -200,9 +201,8 @@ class CheckStep(Panel):
         protocol = record.plan.protocol
         planned = protocol.condition.checks if protocol and protocol.is_study else ()
         self._fixed = {check.task for check in planned}
-        for field in (self.words, self.word_level):
-            field.setVisible(not self._fixed & set(WORD_TASKS))
-        self._digit_fields.setVisible("digits" not in self._fixed)
+        self._word_fields.setVisible(not self._fixed & set(WORD_TASKS))
+        self.digits.setVisible("digits" not in self._fixed)
 
     def _start(self, task: Task) -> None:
         make, material = self._maker(task), (self.digits.speech, self.digits.normal_srt_db)

@@ -29,7 +29,7 @@ from pairfit_app.controls.panel import Panel
 from pairfit_app.controls.reflow import Beside, scrolling
 from pairfit_app.controls.transport import Transport
 
-BAND_STATES = {"open": "Unsettled", "settled": "Settled", "indifferent": "Does not matter"}
+BAND_STATES = {"open": "Not known yet", "settled": "Known", "indifferent": "Does not matter"}
 BARS = "Each bar is a setting. The filled squares are the bands whose compression ratio it raises."
 
 
@@ -98,7 +98,7 @@ class LevelsPane(Panel):
         self.apply = button("&Apply levels", lambda: self._apply(self.levels.range_db_spl))
         self._fields = card(
             "Speech levels of the pairs to come",
-            label("Pause the search to change them.", "muted"),
+            label("Pause the pairs to change them.", "muted"),
             self.levels,
             self.caution,
             row(self.apply, None),

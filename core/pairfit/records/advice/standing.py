@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import ceil, floor
 
 from pairfit.records.advice.plain_words import difference
-from pairfit.records.advice.recommendation import KEEP, search_advice, verdict
+from pairfit.records.advice.recommendation import KEEP, is_promising, search_advice, verdict
 from pairfit.records.advice.sentences import PAIRS, expected_wins, why_keep
 from pairfit.records.record import SessionRecord
 from pairfit.wording import uncapitalised
@@ -49,9 +49,12 @@ def standing(record: SessionRecord) -> Standing:
     odds += ", in the ear with the clearer change." if plan.ear_by_ear else "."
     change = difference(record, plan.prescribed, record.personalised)
     unclear = f"Nothing is clearly better than the baseline{'' if belief.done else ' so far'}"
+    is_unclear = verdict(record) == KEEP
+    # Otherwise good odds would seem to contradict the headline.
+    doubt = ["The answers could still be chance."] if is_unclear and is_promising(record) else []
     return Standing(
-        unclear if verdict(record) == KEEP else "A new setting leads",
-        " ".join([f"Leading setting: {uncapitalised(change)}", *_ranking(record)]),
+        unclear if is_unclear else "A new setting leads",
+        " ".join([f"Leading setting: {uncapitalised(change)}", *doubt, *_ranking(record)]),
         odds,
         wins,
     )
