@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
@@ -185,6 +186,22 @@ def test_swapped_sides_stop_the_sound_and_are_named_until_it_plays_again(qapp):
         assert (app.view.sound_test, app.highlighted()) == (None, card.play)
         app.click(card.play)
         assert card.fault.isHidden()
+
+
+def test_a_double_click_on_a_side_is_one_answer(qapp):
+    with launch(Store(), booth := Booth()) as app:
+        app.connect(AIDS.name)
+        card = app.window.sound.widget.level_check
+        app.click(card.play)
+        app.click(side := card.places[booth.side])
+        at, left = side.rect().center().toPointF(), Qt.MouseButton.LeftButton
+        again = QMouseEvent(
+            QEvent.Type.MouseButtonDblClick, at, at, left, left, Qt.KeyboardModifier.NoModifier
+        )
+        qapp.sendEvent(side, again)
+        QTest.mouseRelease(side, left)
+        app.do()
+        assert (card.fault.text(), app.view.connection.sides) == ("", (booth.side,))
 
 
 def test_a_key_pressed_again_while_a_sentence_plays_presses_no_other_button(qapp):

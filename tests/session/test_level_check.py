@@ -76,6 +76,22 @@ def test_quick_clicks_on_nowhere_climb_no_further():
     assert (len(rig.player.played), last - first) == (4, pytest.approx(6, abs=0.1))
 
 
+@pytest.mark.parametrize("calibration", [METERED, None])
+def test_speech_starts_as_quietly_after_a_side_that_was_hard_to_hear(calibration):
+    unequal = replace(PLAN, prescribed=Fitting([[5] * 5, [30] * 5], 1.5))
+    starts_db_fs = []
+    for nowheres in (0, 3):
+        rig = Rig().open(unequal).connect()
+        rig.controller.calibrate(calibration)
+        rig.controller.level_check.play()
+        for _ in range(nowheres):
+            rig.player.sentence()
+            rig.settle()
+            rig.controller.level_check.heard_in("nothing")
+        starts_db_fs.append(sent_db_fs(rig.check_sides().player.playing))
+    assert starts_db_fs[1] == pytest.approx(starts_db_fs[0])
+
+
 def test_a_double_click_lowers_the_baseline_once():
     rig = Rig().open(replace(PLAN, prescribed=Fitting(40, 1.5))).connect()
     rig.controller.calibrate(METERED)

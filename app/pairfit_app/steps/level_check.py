@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from pairfit.session.controller import Controller
@@ -42,6 +42,8 @@ class LevelCheckCard(Panel):
         self.louder = button("&Louder", lambda: self._play(backend.view.connection.stride))
         self.lower_baseline = button("", lambda: self._do(Controller.lower_baseline))
         self.comfortable = button("", self._confirm)
+        for answer in (*self.places.values(), self.lower_baseline):
+            answer.installEventFilter(self)
         self._sides = holder(row(*self.places.values()))
         self._levels = holder(row(self.quieter, self.little_louder, self.louder))
         buttons = row(
@@ -49,6 +51,10 @@ class LevelCheckCard(Panel):
         )
         parts = self.question, self._guide, row(self._bar, self._level), buttons, self.fault
         self.setLayout(column(card("Level check", *parts)))
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        """A double click is one answer. Its second half would be taken for the next sound's."""
+        return event.type() == QEvent.Type.MouseButtonDblClick
 
     def show_view(self, view: View) -> None:
         state, focused = view.connection, self.window().focusWidget()

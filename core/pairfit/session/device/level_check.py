@@ -60,6 +60,8 @@ class LevelCheck:
             self._connection.uncheck()
             self._connection.check_sides_again()
             raise DeviceError(fault)
+        if len(state.sides) == 1:  # A poorer ear now gets its own gain, which can be far higher.
+            self._connection.uncheck()
         self._connection.change(sides=state.sides[1:], sentences_begun=0)
         return self.play()
 
