@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from pairfit.session.controller import Controller
+from pairfit.session.device.heard import IN_THE_CHECK
 from pairfit.session.device.sides import Where
 from pairfit.session.device.state import ConnectionState
 from pairfit.session.view import View
@@ -58,7 +59,7 @@ class LevelCheckCard(Panel):
 
     def show_view(self, view: View) -> None:
         state, focused = view.connection, self.window().focusWidget()
-        is_playing = view.sound_test in ("sides", "level check")
+        is_playing = view.sound_test in IN_THE_CHECK
         can_play = state.status == "connected" and not state.needs_the_tone
         question, guide = _words(state, is_playing)
         self.question.setText(question)
@@ -72,18 +73,17 @@ class LevelCheckCard(Panel):
         self.play.setEnabled(can_play and not is_playing)
         self._sides.setVisible(is_playing and bool(state.sides))
         self._sides.setEnabled(state.step_heard)
-        self._levels.setVisible(is_playing and not state.sides)
+        is_rising = is_playing and not state.sides
+        self._levels.setVisible(is_rising)
         self.quieter.setEnabled(state.step > 0)
         self.little_louder.setEnabled(state.can_raise)
         self.louder.setEnabled(state.can_raise and state.sentence_heard)
         is_unanswered = view.record is not None and not view.record.trials
-        is_rising = is_playing and not state.sides
-        is_short = bool(state.stored) and not state.is_at_top
-        self.lower_baseline.setVisible(is_rising and is_short and is_unanswered)
+        self.lower_baseline.setVisible(is_rising and state.is_under_true_level and is_unanswered)
         self.lower_baseline.setEnabled(state.can_lower_baseline)
         self.lower_baseline.setText(f"Loud enough: lower the &baseline {-state.offset_db} dB")
         self.comfortable.setText("&Continue" if state.checked else "&Comfortable: continue")
-        self.comfortable.setVisible(state.checked or (is_rising and not is_short))
+        self.comfortable.setVisible(state.checked or (is_rising and not state.is_under_true_level))
         self.comfortable.setEnabled(state.can_confirm or state.checked)
 
         leading = self._leading(state, is_playing)

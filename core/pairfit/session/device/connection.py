@@ -17,7 +17,7 @@ from pairfit.playback.routes import RouteName
 from pairfit.records import settings
 from pairfit.records.store import Store
 from pairfit.session.device.calibrations import Known, at_volume, known_of, route_of
-from pairfit.session.device.heard import Playing, Purpose, RecentSounds
+from pairfit.session.device.heard import IN_THE_CHECK, Playing, Purpose, RecentSounds
 from pairfit.session.device.sides import sides_to_check
 from pairfit.session.device.state import ConnectionState
 from pairfit.session.procedure import Session
@@ -28,7 +28,7 @@ from pairfit.units import EARS, Ear
 Post = Callable[[Callable[[], object]], None]
 """Queues a call for the one thread that works the controller."""
 
-BEFORE_THE_CHECK: tuple[Purpose, ...] = ("sides", "level check", "calibration")
+BEFORE_THE_CHECK: tuple[Purpose, ...] = (*IN_THE_CHECK, "calibration")
 
 
 class Connection:
@@ -253,7 +253,7 @@ class Connection:
             self.change(notice=event.reason)
         elif isinstance(event, Sounding) and event.index is not None and self.playing:
             self.recent.begin(self.playing, event.index, at)
-            if self.playing.purpose in ("sides", "level check"):
+            if self.playing.purpose in IN_THE_CHECK:
                 self.change(sentences_begun=self.state.sentences_begun + 1)
                 if self.state.sentence_heard:
                     self.change(heard_step=self.state.step)

@@ -9,6 +9,7 @@ from pairfit.loudness.rule import Earlier, Rule
 from pairfit.playback.messages import Sound
 
 Purpose = Literal["question", "sides", "level check", "calibration", "live", "discomfort", "cue"]
+IN_THE_CHECK: tuple[Purpose, ...] = ("sides", "level check")
 
 REACTION_S = 1.0
 """Half a second of lead-in, and as long to react: a press sooner is about the sound before."""

@@ -37,11 +37,11 @@ class LevelCheck:
             return
         step = max(state.step + min(steps, state.stride), 0)
         rule = self._connection.rule(state.calibration_at(step))
-        quieter_db = state.known.steps_db[step] if state.stored else 0
+        change_db = state.known.steps_db[step] if state.stored else 0
         if state.sides:
-            playing = self._one_side(state.sides[0], rule, quieter_db)
+            playing = self._one_side(state.sides[0], rule, change_db)
         else:
-            playing = self._speech(rule, quieter_db, is_rising=steps > 0 and not state.stored)
+            playing = self._speech(rule, change_db, is_rising=steps > 0 and not state.stored)
         self._connection.change(step=step, sentences_begun=0, checked=state.checked and not steps)
         self._connection.play(playing, loop=True)
 
@@ -74,20 +74,20 @@ class LevelCheck:
         if not state.stored:
             remember_comfortable(self._session.store, self._connection.calibration())
 
-    def _one_side(self, ear: Ear, rule: Rule, quieter_db: float) -> Playing:
+    def _one_side(self, ear: Ear, rule: Rule, change_db: float) -> Playing:
         """Within the limits of both ears, since it may reach either."""
         rule = _limited_lower(
-            replace(rule, ceiling_db_spl=(min(rule.ceiling_db_spl),) * 2), quieter_db
+            replace(rule, ceiling_db_spl=(min(rule.ceiling_db_spl),) * 2), change_db
         )
         plan, route = self._session.record.plan, self._connection.state.route
-        fitting = _turned_down(sides.for_either_ear(plan, route), quieter_db)
+        fitting = _turned_down(sides.for_either_ear(plan, route), change_db)
         level_db_spl, sound = self._sentence(0, fitting, AVERAGE_SPEECH_DB_SPL, rule)
         return Playing((in_one_ear(sound, ear),), "sides", level_db_spl, rule)
 
-    def _speech(self, rule: Rule, quieter_db: float, is_rising: bool) -> Playing:
+    def _speech(self, rule: Rule, change_db: float, is_rising: bool) -> Playing:
         """An average and a loud sentence through the baseline."""
-        plan, rule = self._session.record.plan, _limited_lower(rule, quieter_db)
-        fitting = _turned_down(plan.prescribed, quieter_db)
+        plan, rule = self._session.record.plan, _limited_lower(rule, change_db)
+        fitting = _turned_down(plan.prescribed, change_db)
         loud_db_spl = float(playing_levels_db_spl(plan.prescribed, plan.search)[-1])
         average_db_spl = min(AVERAGE_SPEECH_DB_SPL, loud_db_spl)
         lowered_db_spl, average = self._sentence(0, fitting, average_db_spl, rule)

@@ -6,11 +6,10 @@ better ear would get the poorer ear's gain.
 
 from typing import Literal
 
-import numpy as np
-
 from pairfit.hearing.audiogram import PURE_TONE_MEAN_HZ
 from pairfit.playback.routes import RouteName
 from pairfit.records.plan import Plan
+from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL
 from pairfit.sound.fitting import Fitting
 from pairfit.units import EARS, Ear
 
@@ -34,7 +33,8 @@ def may_hear_nothing(plan: Plan, route: RouteName, ear: Ear) -> bool:
 def for_either_ear(plan: Plan, route: RouteName) -> Fitting:
     """Linear, with the least gain for average speech that either has in each band."""
     ears = [EARS.index(ear) for ear in _ears_to_suit(plan, route)]
-    return Fitting(np.min(plan.prescribed.gain_table(65)[ears, 0], axis=0), 1)
+    gains_db = plan.prescribed.gain_table(AVERAGE_SPEECH_DB_SPL)[ears, 0]
+    return Fitting(gains_db.min(axis=0), 1)
 
 
 def _ears_to_suit(plan: Plan, route: RouteName) -> tuple[Ear, ...]:

@@ -70,19 +70,23 @@ class ConnectionState:
         return self.step == len(self.known.steps_db) - 1
 
     @property
+    def is_under_true_level(self) -> bool:
+        """Only a calibrated device has one."""
+        return bool(self.stored) and not self.is_at_top
+
+    @property
     def can_raise(self) -> bool:
         return self.step_heard and self.stride > 0
 
     @property
     def can_confirm(self) -> bool:
         """A calibrated device is raised to its true level; another, until it is comfortable."""
-        is_high_enough = self.is_at_top or not self.stored
-        return self.step_heard and is_high_enough and not (self.checked or self.sides)
+        return self.step_heard and not (self.is_under_true_level or self.checked or self.sides)
 
     @property
     def can_lower_baseline(self) -> bool:
         """Whether the check could stop here, below a calibrated device's true level."""
-        return bool(self.stored) and self.sentence_heard and not (self.is_at_top or self.sides)
+        return self.is_under_true_level and self.sentence_heard and not self.sides
 
     @property
     def calibration(self) -> Calibration | None:
