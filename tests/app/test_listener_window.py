@@ -261,3 +261,24 @@ def test_a_clinics_digits_need_their_normal_value_and_belong_to_a_language(
     assert app.view.record.checks[0].normal_srt_db == -7.5
     assert app.view.listener.digits == OwnDigits(folder, -7.5)
     assert [speak("en"), speak("es")] == [("digits", None), (folder, -7.5)]
+
+
+@pytest.mark.parametrize(("screen", "is_hidden"), [("own", True), ("none", False)])
+def test_with_one_screen_each_word_is_hidden_until_it_is_asked_for(app, screen, is_hidden):
+    app.do(lambda controller: controller.open(learned_session(controller._store)))
+    app.step(SOUND)
+    app.check_level()
+    set_up(app, screen=screen)
+    app.step(CHECK)
+    check = app.window.check.widget
+    app.click(check.starts["words in quiet"])
+    for _ in range(2):
+        wait(check.right.isEnabled)
+        word = app.view.presentation.question.target
+        assert (check.word.text(), check.reveal.isVisible()) == (
+            "" if is_hidden else word,
+            is_hidden,
+        )
+        type_in(app, app.window, Key.Key_Space)
+        assert check.word.text() == word
+        app.click(check.right)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, TypeVar
 
 import numpy as np
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, Qt, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, Qt, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -266,6 +266,11 @@ class Table(QTableWidget):
         self.verticalHeader().setMinimumSectionSize(self.ROW_HEIGHT)
         self.verticalHeader().setDefaultSectionSize(self.ROW_HEIGHT)
         self.fill({})
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        """A cell that stayed selected would look like a value to notice."""
+        super().focusOutEvent(event)
+        self.clearSelection()
 
     def fit_columns(self) -> None:
         """As wide as its text, for a table that scrolls with its page."""

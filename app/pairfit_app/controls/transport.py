@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QPushButton
 
 from pairfit.records.record import SessionRecord
+from pairfit.session.ear_by_ear import ear_of
 from pairfit.session.presenter import Presenter
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
@@ -64,6 +65,8 @@ class Transport(Panel):
         about = "about " if view.record and _ends_by_itself(view.record, self.check) else ""
         count = f"{answers}{unit} done" if done else f"{answers} of {about}{expected}{unit}"
         stage = "practising" if state.is_practice_pair else STAGES.get(state.phase)
+        if searching and running and state.question and view.record and view.record.plan.ear_by_ear:
+            stage = stage or f"{ear_of(state.question.pair)} ear"
         self.status.setText(f"{count}, {stage}" if mine and stage and not done else count)
         if running:
             self.run.setText("&Pause")

@@ -22,9 +22,9 @@ class BalanceDialog(Dialog):
         super().__init__(parent, backend, "Check the balance")
         self._plan, self._tuning = record.plan, Tuning.of(record.recommended, record.plan)
         self.play = button("&Play", self._play, "primary")
-        self.left = button("More to their le&ft", partial(self._heard_in, "left"))
+        self.left = button("Heard on their le&ft", partial(self._heard_in, "left"))
         self.middle = button("In the &middle: save", self._save)
-        self.right = button("More to their &right", partial(self._heard_in, "right"))
+        self.right = button("Heard on their &right", partial(self._heard_in, "right"))
         self.undo = button("U&ndo", self._undo)
         self._change = label("", "muted")
         self.lay_out(
@@ -64,7 +64,7 @@ class BalanceDialog(Dialog):
     def _refit(self) -> None:
         first, fitting = self._tuning.settings[0], self._tuning.fitting
         after, before = (each.output_db_spl(AVERAGE_SPEECH_DB_SPL) for each in (fitting, first))
-        self._change.setText(f"Change in average speech: {per_ear(after - before, 0)} dB.")
+        self._change.setText(f"Change in the overall level: {per_ear(after - before, 0)} dB.")
         self.undo.setEnabled(self._tuning.can_undo)
         self.message.say("")
         self.do(lambda controller: controller.sound_tests.refit(fitting))

@@ -41,7 +41,7 @@ class ClinicianStrip(Panel):
         if word := _word_to_mark(view):
             hint = "Once the client has said the word, press Space to see it."
             if self._revealed == state.ticket:
-                hint = f"The word was “{word}”. Press Y if it was right, and N if not."
+                hint = f"The word was “{word}”. Press Y if it was correct, and N if not."
         self.hint.setText(f"Clinician: {hint}")
 
     def _on(self, keys: str, action: Callable[[], object]) -> None:

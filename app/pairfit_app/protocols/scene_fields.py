@@ -57,6 +57,8 @@ class SceneFields(Fields):
         }
         self._lockable = card("What the client hears", form(scene))
         self.lay_out(column(self._lockable, card("Speech level", self.levels), None))
+        for source in (self.speech, self.noise):
+            source.picked.connect(self._offer_snr)
 
     def show_plan(self, plan: Plan) -> None:
         self._lockable.setEnabled(not (plan.protocol and plan.protocol.locked))
@@ -86,3 +88,7 @@ class SceneFields(Fields):
             self.speech.select(scene.speech)
             self.noise.select(scene.noise)
             show_exactly(self.snr, scene.snr_db)
+            self._offer_snr()
+
+    def _offer_snr(self) -> None:
+        self.snr.setEnabled(bool(self.speech.value and self.noise.value))

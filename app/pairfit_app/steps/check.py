@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
 from pairfit.outcomes.preference import PAIRS
@@ -47,6 +47,14 @@ from pairfit_app.protocols.checks import ProtocolChecks
 UNTESTED = "These tests play the personalised setting, not the one that you adjusted by hand."
 
 
+def _with_key(widget: QPushButton, key: str) -> QPushButton:
+    shortcut = QShortcut(QKeySequence(key), widget, widget.click)
+    shortcut.setAutoRepeat(False)
+    # The listener's window may hold the focus, and has no use for these keys.
+    shortcut.setContext(Qt.ShortcutContext.ApplicationShortcut)
+    return widget
+
+
 class CheckStep(Panel):
     began = Signal()
     finished = Signal()
@@ -59,12 +67,12 @@ class CheckStep(Panel):
         self.protocol.began.connect(self._began)
         self._running = label("", "heading")
         self.word = label("", "figure", wrap=False)
-        self.right = self._mark_button("Right (Y)", "right", "Y")
+        self.right = self._mark_button("Correct (Y)", "right", "Y")
         self.wrong = self._mark_button("Wrong (N)", "wrong", "N")
-        self._marking = card(
-            "",
-            row(label("The word is", "muted", wrap=False), self.word, None, self.right, self.wrong),
-        )
+        self.reveal = _with_key(button("Show the word (Space)", self._reveal), "Space")
+        self._revealed: object = None
+        the_word = label("The word is", "muted", wrap=False), self.word, self.reveal
+        self._marking = card("", row(*the_word, None, self.right, self.wrong))
         self._bar = card("", self._running, self.transport)
         self._results = {task: label() for task in TASK_NAMES}
         self._untested = Message()
@@ -145,12 +153,12 @@ class CheckStep(Panel):
             ticket = self.backend.view.presentation.ticket
             self.backend.do(lambda controller: controller.presenter.answer(ticket, response))
 
-        widget = button(text, mark)
-        shortcut = QShortcut(QKeySequence(key), widget, widget.click)
-        shortcut.setAutoRepeat(False)
-        # The listener's window may hold the focus, and has no use for these keys.
-        shortcut.setContext(Qt.ShortcutContext.ApplicationShortcut)
-        return widget
+        return _with_key(button(text, mark), key)
+
+    def _reveal(self) -> None:
+        view = self.backend.view
+        self._revealed = view.presentation.question
+        self.show_view(view)
 
     def show_record(self, record: SessionRecord) -> None:
         skipped = checks.nothing_to_compare(record)
@@ -188,12 +196,16 @@ class CheckStep(Panel):
             self.transport.show_view(view)
         self._bar.setVisible(task is not None)
         self._marking.setVisible(task in WORD_TASKS and state.phase != "finished")
-        shows_word = task in WORD_TASKS and view.listener.booth.screen != "shared"
-        self.word.setText(state.question.target if state.question and shows_word else "")
+        is_in_sight = view.listener.booth.may_see_clinicians_screen(len(QGuiApplication.screens()))
+        is_hidden = is_in_sight and self._revealed != state.question
+        word = state.question.target if state.question and task in WORD_TASKS else ""
+        self.word.setText("" if is_hidden else word)
+        self.reveal.setVisible(is_hidden)
         for each, possible in self._possible.items():
+            is_free = state.phase != "asking" and not (each == task and state.is_running)
             for widget in (self.starts[each], self.resumes[each]):
-                widget.setEnabled(possible and state.phase != "asking")
-        for widget in (self.right, self.wrong):
+                widget.setEnabled(possible and is_free)
+        for widget in (self.reveal, self.right, self.wrong):
             widget.setEnabled(state.heard and task in WORD_TASKS)
 
     def _follow_protocol(self, record: SessionRecord) -> None:

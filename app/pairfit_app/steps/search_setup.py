@@ -111,9 +111,10 @@ class SearchSetup(Panel):
         self._show_departures()
 
     def _show_departures(self) -> None:
-        """They matter to a study, and to whoever changes the details."""
+        """They matter to a study, and to whoever changes any protocol but the clinic's."""
         protocol = self._loaded and self._loaded[1].protocol
-        matter = self.unfold.isChecked() or bool(protocol and protocol.is_study)
+        is_edited = self.unfold.isChecked() and protocol and protocol.name != QUICK.name
+        matter = bool(is_edited or (protocol and protocol.is_study))
         self.departures.setVisible(matter and bool(self.departures.text()))
 
     def _look_ahead(self) -> None:

@@ -41,6 +41,10 @@ class Booth:
                     f"A prompt has 1 to {LONGEST_PROMPT} characters; one has {len(text.strip())}.",
                 )
 
+    def may_see_clinicians_screen(self, screens: int) -> bool:
+        """Of the listener. On a computer with one screen, their own window is on it too."""
+        return self.screen == "shared" or (self.screen == "own" and screens == 1)
+
 
 @dataclass(frozen=True)
 class Needs:

@@ -27,6 +27,8 @@ def test_unequal_ears_are_taken_in_turn_at_one_click_and_for_this_client_only(ap
     wait(setup.asymmetry.isHidden)
     assert setup.search.ear_by_ear.isVisible()
     app.click(setup.start)
+    status = app.window.compare.widget.progress.widget.transport.status
+    wait(lambda: status.text() == "0 of about 66 pairs, right ear")
     plan = app.view.record.plan
     assert (plan.ear_by_ear, plan.protocol.name, plan.scene.snr_db) == (True, QUICK.name, 9)
     assert app.do(lambda controller: controller.clinic.library.usual.name) == "Published study"

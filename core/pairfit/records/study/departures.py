@@ -123,6 +123,8 @@ def require_within_lock(plan: Plan) -> None:
 
 
 def _of_choice(key: str, *both: Any) -> str:
+    if isinstance(both[0], bool):
+        return f"{CHOICE_NAMES[key]}: turned {'on' if both[0] else 'off'}."
     chosen, fixed = (_choice_in_words(key, each) for each in both)
     difference = "not the protocol's own" if chosen == fixed else f"{chosen}, not {fixed}"
     return f"{CHOICE_NAMES[key]}: {difference}."
@@ -229,8 +231,6 @@ def _of_check(record: SessionRecord, check: Check, wanted: PlannedCheck) -> list
 
 def _shown(value: Any) -> str:
     """Recordings go unnamed, since a folder can be named after a person."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
     if value is None or value == ():
         return "none"
     if isinstance(value, tuple):
