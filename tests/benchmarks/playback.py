@@ -27,7 +27,6 @@ from pairfit.sound.fitting import UNAIDED
 from pairfit.sound.scene import SPEECH_SHAPED, Scene
 from pairfit_app.safeguard import Safeguard
 from pairfit_app.sidebar import COMPARE, SOUND
-from pairfit_app.steps.search_progress import work_out
 from tests.app.driver import pause, wait
 from tests.benchmarks.harness import SHARED, table, windows
 from tests.loudness.meter import loudest_second_db
@@ -212,8 +211,13 @@ def gaps(app, minutes=10):
     app.menu("Listen and adjust")
     dialog, progress = app.dialog, app.window.compare.widget.progress.widget
     dialog.source.select(str(app.folder / "tone.wav"))
+
+    def redraw():
+        progress._drawn = None
+        progress.redraw()
+
     redraws = QTimer(interval=100)
-    redraws.timeout.connect(lambda: progress._draw(work_out(app.view.record)))
+    redraws.timeout.connect(redraw)
     redraws.start()
     breaks, job = 0, app.backend.worker.submit(int)
     with Recorder() as aids:

@@ -3,6 +3,7 @@
 import queue
 import time
 from contextlib import contextmanager
+from importlib import import_module
 
 import numpy as np
 import psutil
@@ -131,3 +132,7 @@ def test_a_change_of_volume_ends_the_connection(link):
 def test_a_sound_process_that_hangs_is_killed(link):
     psutil.Process(link.player.process.pid).suspend()
     assert link.expect(Lost).reason == "The device stopped responding."
+
+
+def test_the_benchmark_that_records_the_windows_still_loads():
+    assert callable(import_module("tests.benchmarks.playback").main)
