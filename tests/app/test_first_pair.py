@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 from pairfit import Audiogram
 from pairfit.playback.calibration import Calibration
 from pairfit.playback.device import Device
-from pairfit.playback.messages import Playlist
+from pairfit.playback.messages import Lost, Playlist
 from pairfit.records.store import Store
 from pairfit_app.sidebar import COMPARE, SOUND
 from tests.app.driver import Driver, InstantPlayer, pause, wait
@@ -51,6 +51,7 @@ class Booth:
 
     def connect(self, device, report):
         self.devices.append(device)
+        self.report = report
         player = InstantPlayer(device, report)
         send = player.send
 
@@ -174,6 +175,30 @@ def test_no_other_device_stands_in_for_a_known_one_until_it_is_found(qapp):
         app.click(app.highlighted())  # Back to the Sound step, which looks again.
         wait(lambda: app.view.connection.status == "connected")
         assert (booth.devices, booth.played) == ([AIDS], [])
+
+
+def test_it_connects_by_itself_neither_over_a_connection_nor_over_a_fault(qapp):
+    with launch(Store(), booth := Booth()) as app:
+        app.connect(AIDS.name)
+        app.check_level()
+        device = app.window.sound.widget.device
+
+        def look_again():
+            app.step(COMPARE)
+            app.step(SOUND)
+            wait(device.refresh.isEnabled)
+            app.do()
+
+        look_again()
+        app.click(device.refresh)
+        look_again()
+        assert app.view.connection.checked
+        booth.report(Lost("The device's volume was changed."))
+        look_again()
+        assert (booth.devices, device.caution.text()) == (
+            [AIDS],
+            "The device's volume was changed.",
+        )
 
 
 def test_swapped_sides_stop_the_sound_and_are_named_until_it_plays_again(qapp):

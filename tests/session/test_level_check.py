@@ -6,10 +6,11 @@ import pytest
 
 from pairfit import Aid, Audiogram, Fitting
 from pairfit.errors import InputError
+from pairfit.loudness.rule import Rule, TooLoudError
 from pairfit.playback.calibration import Calibration
 from pairfit.records.record import Plan
 from pairfit.session.procedure import Session
-from tests.loudness.meter import sent_db_fs
+from tests.loudness.meter import sent, sent_db_fs
 from tests.session.rig import AIDS, PLAN, Rig
 
 GENTLE = replace(PLAN, prescribed=Fitting(10, 1.5))
@@ -92,6 +93,30 @@ def test_speech_starts_as_quietly_after_a_side_that_was_hard_to_hear(calibration
     assert starts_db_fs[1] == pytest.approx(starts_db_fs[0])
 
 
+def test_a_side_that_is_refused_is_not_answered_from_the_one_before(monkeypatch):
+    def refuse(*_, **__):
+        raise TooLoudError
+
+    rig = Rig().open(GENTLE).connect()
+    rig.controller.level_check.play()
+    rig.player.sentence()
+    first, second = rig.settle().connection.sides
+    monkeypatch.setattr(Rule, "lowered_db_spl", refuse)
+    with pytest.raises(TooLoudError):
+        rig.controller.level_check.heard_in(first)
+    assert rig.player.playing is None
+    with pytest.raises(InputError, match="Play the sound first"):
+        rig.controller.level_check.heard_in(second)
+
+
+def test_a_checked_level_that_is_raised_must_be_confirmed_again():
+    rig = Rig().open(GENTLE).connect().check_level()
+    rig.controller.level_check.play()
+    assert rig.settle().connection.checked
+    assert rise_db(rig, 2) == 6
+    assert not rig.settle().connection.checked
+
+
 def test_a_double_click_lowers_the_baseline_once():
     rig = Rig().open(replace(PLAN, prescribed=Fitting(40, 1.5))).connect()
     rig.controller.calibrate(METERED)
@@ -119,6 +144,15 @@ def test_it_starts_18_db_under_its_end_where_the_limiter_acts(readings_db_spl, d
     assert (sent_db_fs(side) < sent_db_fs(start)[0] + 1).all()
 
 
+def test_under_a_very_low_ceiling_it_starts_at_the_least_that_the_limiter_holds():
+    loss = Audiogram({500: 30, 4000: 30}, {500: 35, 4000: 40}, discomfort={"left": {1000: 55}})
+    rig = Rig().open(Plan(loss, Fitting(20, 1.5), "typed")).connect()
+    rig.controller.calibrate(METERED)
+    start = begun(rig).player.playing
+    assert start.ceiling_db_spl[0] == 40
+    assert sent_db_fs(start)[:, 0].max() + METERED.full_scale_db_spl[0][0] < 40
+
+
 def next_client(rig, code="C2"):
     rig.controller.open(Session.start(rig.store, code, GENTLE, seed=0))
     return begun(rig)
@@ -143,6 +177,23 @@ def test_a_device_that_was_found_loud_starts_no_louder_for_any_later_client():
         assert (sent_db_fs(next_client(rig, code).player.playing) + 18 < comfortable_db_fs).all()
         assert [rise_db(rig, 2) for _ in range(3)] == [6, 6, 6]
         rig.check_level()
+
+
+def test_a_device_that_was_found_loud_stays_so_at_the_same_volume():
+    rig = Rig().open(GENTLE)
+    rig.volume = (50, 50)
+    rig.connect().check_level()
+    rig.volume = (100, 100)
+    comfortable_db_fs = sent_db_fs(rig.connect().check_level().player.played[-1])
+    assert (sent_db_fs(next_client(rig).player.playing) < comfortable_db_fs + 0.1).all()
+
+
+def test_a_calibration_that_was_removed_leaves_nothing_behind():
+    rig = Rig().open(GENTLE).connect()
+    known = rig.settle().connection.known
+    rig.controller.calibrate(Calibration.measured(AIDS, -40, [[100]] * 2, "free field"))
+    rig.check_level().controller.calibrate(None)
+    assert rig.settle().connection.known == known
 
 
 def test_a_device_that_was_found_loud_at_a_lower_volume_is_remembered_too():
@@ -180,3 +231,12 @@ def test_a_click_on_another_route_makes_the_start_no_louder(route, calibration):
 def test_a_one_channel_device_may_play_only_for_a_single_aid(ears, mono_ear):
     rig = Rig().open(replace(GENTLE, aid=Aid(ears=ears))).connect()
     assert begun(rig).player.playing.mono_ear == mono_ear
+
+
+@pytest.mark.parametrize(
+    ("route", "sounding"), [("aids", [False, True]), ("headphones", [True] * 2)]
+)
+def test_a_single_aid_is_sent_nothing_of_the_other_ears(route, sounding):
+    rig = Rig().open(replace(GENTLE, aid=Aid(ears=("right",)))).connect()
+    rig.controller.choose_route(route)
+    assert (sent(begun(rig).player.playing)[0] > 1e-9).any(axis=0).tolist() == sounding

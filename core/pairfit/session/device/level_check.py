@@ -60,6 +60,7 @@ class LevelCheck:
             self._connection.uncheck()
             self._connection.check_sides_again()
             raise DeviceError(fault)
+        self._connection.silence()  # If the next side is refused, this one must not pass for it.
         if len(state.sides) == 1:  # A poorer ear now gets its own gain, which can be far higher.
             self._connection.uncheck()
         self._connection.change(sides=state.sides[1:], sentences_begun=0)
@@ -120,8 +121,7 @@ def _limited_lower(rule: Rule, change_db: float) -> Rule:
         return rule
     limit_db_spl = np.add(rule.calibration.limit_db_spl(rule.ceiling_db_spl), change_db)
     deepest_cut_db = rule.calibration.equaliser_db.min(axis=1)  # `limit_db_spl` takes it off again.
-    ceiling_db_spl = np.maximum(limit_db_spl, CEILING_RANGE_DB_SPL[0]) - deepest_cut_db
-    left, right = np.minimum(ceiling_db_spl, rule.ceiling_db_spl).tolist()
+    left, right = (np.maximum(limit_db_spl, CEILING_RANGE_DB_SPL[0]) - deepest_cut_db).tolist()
     return replace(rule, ceiling_db_spl=(left, right))
 
 
