@@ -3,6 +3,7 @@
 import re
 import subprocess
 from dataclasses import replace
+from datetime import UTC, datetime
 from itertools import combinations
 from statistics import median
 from xml.etree import ElementTree
@@ -25,8 +26,9 @@ CLAIMS = [
     *(Words.CHANGE, Words.KEEP, Words.CONFIRMED, Words.LIKELY, Words.NONE_BETTER, Words.BY_HAND),
     *(Words.FROM_ANSWERS, Words.TURNED_DOWN, Words.CHECK_LOUDNESS, Words.NOT_COMPARED),
     *(Words.NO_PROMISE, Words.LEVELS_UNKNOWN, Words.SIMULATED, Words.SMALL_CHANGES),
+    Words.WE_SET_IT,
 ]
-CHANGED = {Words.CHANGE, Words.NO_PROMISE}
+CHANGED = {Words.CHANGE, Words.WE_SET_IT, Words.NO_PROMISE}
 KEPT = {Words.KEEP, Words.NONE_BETTER}
 
 
@@ -106,7 +108,7 @@ def test_a_change_is_told_by_its_ear_its_tone_and_its_cost(page):
 
 def test_each_program_has_its_own_advice(page):
     text = page([as_program(empty(), "At *the* #opera"), checked()])
-    assert f"Speech in a crowd {Words.CHANGE.value}" in text
+    assert f"Speech in a crowd (babble) {Words.CHANGE.value}" in text
     assert f"At *the* #opera {Words.KEEP.value}" in text
     assert Words.OTHER_PROGRAMS.value not in text
 
@@ -143,6 +145,19 @@ def test_it_follows_the_language_and_says_that_it_is_translated(page, language):
         assert translated(words, language).replace(" ", "") in text
     english = (each.value.replace(" ", "") for each in Words if each.value.count(" ") > 1)
     assert not [words for words in english if words in text]
+
+
+@pytest.mark.parametrize(
+    ("language", "written"),
+    [("en", "5 December 2024"), ("de", "5. Dezember 2024"), ("ja", "2024年12月5日")],
+)
+def test_the_date_is_written_as_the_client_would(page, language, written):
+    text = page(replace(empty(), started_at=datetime(2024, 12, 5, tzinfo=UTC)), language=language)
+    assert written.replace(" ", "") in text.replace(" ", "")
+
+
+def test_every_language_has_twelve_months():
+    assert {len(translated(Words.MONTHS, each).split()) for each in LANGUAGES} == {12}
 
 
 def test_there_are_words_for_every_change_and_shipped_program():

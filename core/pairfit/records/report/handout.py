@@ -1,6 +1,7 @@
 """The one page that a client takes home. It says only what the records show."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import partial
 
 from pairfit.audibility.speech_map import audibility_cost
@@ -39,7 +40,7 @@ def handout_pdf(
 
     page = [
         text(say(Words.TITLE), "title"),
-        text(f"{name or newest.client} · {newest.started_at.date()}", "muted"),
+        text(f"{name or newest.client} · {_date(newest.started_at, say)}", "muted"),
         box([say(Words.SIMULATED)] if any(each.simulated for each in records) else []),
         heading(say(Words.WHAT_WE_DID)),
         sentences(_what_we_did(records)),
@@ -55,6 +56,11 @@ def handout_pdf(
     footer = [Words.MADE_WITH, *([] if language == ENGLISH else [Words.TRANSLATED])]
     parts = [(list(map(say, footer)), page)]
     return typeset(say(Words.TITLE), parts, language, fills_one_page=True)
+
+
+def _date(day: date, say: Say) -> str:
+    month = say(Words.MONTHS).split()[day.month - 1]
+    return say(Words.DATE).format(day=day.day, month=month, year=day.year)
 
 
 def _what_we_did(records: Sequence[SessionRecord]) -> list[Words]:
@@ -81,6 +87,7 @@ def _program(record: SessionRecord, say: Say) -> Block:
         text(say(Words.CHANGE if is_changed else Words.KEEP), "strong"),
         bullets(_changes(record, say) or [say(Words.SMALL_CHANGES)]) if is_changed else [],
         text(" ".join(map(say, _reasons(record)))),
+        text(say(Words.LESS_AUDIBLE), colour="warning") if _is_less_audible(record) else [],
     )
 
 
@@ -99,14 +106,13 @@ def _changes(record: SessionRecord, say: Say) -> list[str]:
 
 
 def _reasons(record: SessionRecord) -> list[Words]:
+    return [*_why(record), *([Words.TURNED_DOWN] if is_turned_down(record) else [])]
+
+
+def _is_less_audible(record: SessionRecord) -> bool:
     plan, advised = record.plan, record.recommended
-    reasons = _why(record)
-    if is_turned_down(record):
-        reasons.append(Words.TURNED_DOWN)
-    is_less_audible = audibility_cost(plan.unadjusted, advised, plan.audiogram)
-    if is_less_audible or (_is_changed(record) and not plan.is_audible(advised)):
-        reasons.append(Words.LESS_AUDIBLE)
-    return reasons
+    has_fallen = bool(audibility_cost(plan.unadjusted, advised, plan.audiogram))
+    return has_fallen or (_is_changed(record) and not plan.is_audible(advised))
 
 
 def _why(record: SessionRecord) -> list[Words]:
@@ -121,7 +127,9 @@ def _why(record: SessionRecord) -> list[Words]:
 
 
 def _what_to_expect(records: Sequence[SessionRecord]) -> list[Words]:
-    found = [Words.STRANGE_AT_FIRST, Words.NO_PROMISE] if any(map(_is_changed, records)) else []
+    found = []
+    if any(map(_is_changed, records)):
+        found += [Words.WE_SET_IT, Words.STRANGE_AT_FIRST, Words.NO_PROMISE]
     if any(each.trials and calibration_kind(each) != "measured" for each in records):
         found.append(Words.LEVELS_UNKNOWN)
     return [*found, Words.DAILY_LIFE]

@@ -8,6 +8,10 @@ from pairfit.languages import N_
 @unique
 class Words(Enum):
     TITLE = N_("Your hearing aid settings")
+    DATE = N_("{day} {month} {year}")
+    MONTHS = N_(
+        "January February March April May June July August September October November December"
+    )
     SIMULATED = N_("This is an example. A simulated listener gave the answers.")
 
     WHAT_WE_DID = N_("What we did")
@@ -27,10 +31,13 @@ class Words(Enum):
     NONE_BETTER = N_("No other setting was shown to suit you better.")
     BY_HAND = N_("Your clinician chose this setting.")
     TURNED_DOWN = N_("It was turned down, because you found a sound too loud.")
-    LESS_AUDIBLE = N_("Some speech may be harder to hear with it.")
+    LESS_AUDIBLE = N_(
+        "Some speech may be harder to hear with it. If so, tell us. We can adjust it."
+    )
     OTHER_PROGRAMS = N_("Ask us about your other programs.")
 
     WHAT_TO_EXPECT = N_("What to expect")
+    WE_SET_IT = N_("Your clinician puts the new setting into your hearing aid.")
     STRANGE_AT_FIRST = N_("A new setting can sound strange at first.")
     NO_PROMISE = N_("We cannot promise that you will understand speech better.")
     DAILY_LIFE = N_("Daily life sounds different from the clinic. Tell us where listening is hard.")
@@ -47,7 +54,7 @@ class Words(Enum):
     MADE_WITH = N_("Made with pairfit, a research tool. It has not been tested in clinical trials.")
     TRANSLATED = N_("A computer translated this page. Ask us if anything is unclear.")
 
-    IN_BABBLE = N_("Speech in a crowd")
+    IN_BABBLE = N_("Speech in a crowd (babble)")
     IN_QUIET = N_("Speech in quiet")
     IN_TRAFFIC = N_("Speech in traffic")
     IN_A_RESTAURANT = N_("Speech in a restaurant")
