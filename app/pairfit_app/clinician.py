@@ -187,6 +187,14 @@ class ClinicianWindow(QMainWindow):
         self.message.say("")
         self.sidebar.steps.button(step).setChecked(True)
         self._pages.setCurrentIndex(step)
+        if step == RESULTS:
+            self._put_listener_away()
+
+    def _put_listener_away(self) -> None:
+        """On a screen of its own it stays: it hides the desktop, and keeps Too loud in reach."""
+        is_finished = self.backend.view.presentation.phase == "finished"
+        if is_finished and self.isVisible() and self.listener.screen() is self.screen():
+            self.listener.hide()
 
     def _notice(self, view: View) -> tuple[str, Remedy | None]:
         connection, notice = view.connection, view.presentation.notice
@@ -245,5 +253,6 @@ class ClinicianWindow(QMainWindow):
         step = ResultsStep(self.backend)
         step.listen.connect(self.listen_live)
         step.step_wanted.connect(self.go_to)
+        step.exporter.saved.connect(lambda: self.sidebar.mark_reported(step.exporter.held("pdf")))
         step.balance.clicked.connect(self.check_balance)
         return step

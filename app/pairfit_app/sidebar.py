@@ -1,7 +1,6 @@
 """Always in sight: whose session this is, the five steps, the state of the sound, and Stop."""
 
 from functools import partial
-from itertools import zip_longest
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QKeySequence, QPainter, QPixmap
@@ -9,7 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QPushButton, QSizePo
 
 from pairfit.languages import LANGUAGES
 from pairfit.records.store import SessionSummary
-from pairfit.session.steps import steps_done
+from pairfit.session.steps import Result, steps_done
 from pairfit.session.view import View
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import Message, OneLine, button, choice, column
@@ -33,6 +32,7 @@ class Sidebar(QFrame):
         self.setFixedWidth(196)
         self._backend = backend
         self._listed: object = None
+        self._reported: list[Result] = []
         self.client, self.code = OneLine("heading"), OneLine("muted")
         self.new_client = QPushButton("New client")
         self.programs = choice("Program", {})
@@ -69,6 +69,10 @@ class Sidebar(QFrame):
         backend.changed.connect(self._show)
         self._show(backend.view)
 
+    def mark_reported(self, results: list[Result]) -> None:
+        self._reported = results
+        self._mark_steps(self._backend.view)
+
     def _show(self, view: View) -> None:
         record, connection = view.record, view.connection
         self.client.say((view.client_name or record.client) if record else "No client")
@@ -96,7 +100,7 @@ class Sidebar(QFrame):
                 )
 
     def _mark_steps(self, view: View) -> None:
-        for step, is_done in zip_longest(STEPS, steps_done(view), fillvalue=False):
+        for step, is_done in zip(STEPS, steps_done(view, self._reported), strict=True):
             widget = self.steps.button(step)
             name = f"Step {step + 1}: {STEP_NAMES[step]}{', done' if is_done else ''}"
             if name != widget.accessibleName():

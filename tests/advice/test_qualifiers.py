@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from pairfit import Aid
 from pairfit.loudness.reports import Press
 from pairfit.records.advice.qualifiers import qualifiers
-from pairfit.records.advice.sentences import warnings
+from pairfit.records.advice.sentences import evidence, warnings
 from pairfit.records.advice.target_tables import both_ears, target_tables
 from pairfit.search.belief import Advice
 from pairfit.sound.speech_gain import IN_BANDS
@@ -14,7 +15,7 @@ from tests.records.sessions import ASSUMED, MEASURED, checked, searched
 
 
 def remedies(record):
-    return [each.remedy for each in qualifiers(record) if each.remedy]
+    return [each.remedy for each in qualifiers(record) if each.remedy and "SII" not in each.text]
 
 
 def kept(win_share):
@@ -61,3 +62,18 @@ def test_each_ear_shows_the_numbers_of_the_targets_even_under_the_limiter():
     for ear, view in shown.items():
         targets = [[cells[at] for at in IN_BANDS] for e, _, *cells in rows if e == ear.title()]
         assert list(view.rows.values())[:3] == targets
+
+
+def test_a_fall_in_the_sii_is_a_caution_with_a_remedy_but_no_warning_of_the_exports():
+    plan = replace(searched().plan, aid=Aid())
+    final = plan.aid.nearest(plan.prescribed.adjusted(1, [[0] * 5, [-4] * 5]))
+    record = replace(searched(), plan=plan, by_hand=final)
+    (fall,) = [each for each in qualifiers(record) if "SII" in each.text]
+    assert (fall.is_warning, fall.remedy) == (True, "adjust")
+    assert "left ear" not in fall.text
+    assert fall.text not in warnings(record)
+
+
+def test_ties_are_told_only_if_there_were_some():
+    record = checked(wins=(26, 4), whole=False)
+    assert evidence(record) == "It won 26 of 30 blind pairs against the baseline."

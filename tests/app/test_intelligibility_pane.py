@@ -31,6 +31,7 @@ def test_measured_scores_come_first_and_an_old_forecast_can_be_made_again(app):
     wait(pane.differences.isVisible)
     assert pane.answer.text().startswith("No difference can be predicted")
     usual = app.view.record.forecast.differences[0]
+    assert "play no part in the advice" in pane.note.text()
     assert pane.differences.verticalHeaderItem(0).text() == "65 dB SPL"
     assert pane.differences.item(0, 0).text() == f"{usual.before:.0f} %"
     assert pane.differences.item(0, 3).text() == f"−{-usual.low} to +{usual.high}"
@@ -51,5 +52,5 @@ def test_with_one_aid_the_results_are_of_that_ear(app, tmp_path):
     text = " ".join(text_of(report).split())
     assert "Speech map, right, no aid" in text
     assert "asked which was more comfortable" in text
-    for words in ("left, no aid", "Each ear gets its own gain", "rescribed", "A miss is"):
+    for words in ("left, no aid", "Each ear gets its own gain", "rescribed", "Off target"):
         assert words not in text

@@ -7,7 +7,7 @@ import pytest
 
 import pairfit
 from pairfit import Audiogram, Fitting, InputError, prescribe
-from pairfit.prescribing.achieved import Achieved
+from pairfit.prescribing.achieved import Achieved, MeasuredCurve
 from pairfit.prescribing.targets import follow_targets
 from pairfit.records.advice.recommendation import shown
 from pairfit.records.advice.target_tables import GREATEST_OUTPUT, HEADER, SPEECH_NAMES
@@ -136,9 +136,23 @@ def test_the_miss_worked_by_hand(measured):
         ("Left", "55 dB", "+4"),
     ]
     assert sheet.miss_sentence == (
-        "The aid is 2.9 dB RMS from the targets. It is farthest in the left ear at 1000 Hz, for "
-        "speech at 55 dB SPL: 4 dB too high."
+        "Measured in the right ear at 65 and 80 dB SPL and in the left ear at 55 dB SPL, the aid "
+        "is 2.9 dB RMS from the targets. It is farthest in the left ear at 1000 Hz, for speech at "
+        "55 dB SPL: 4 dB too high."
     )
+
+
+@pytest.mark.parametrize(
+    ("hz", "miss_db", "is_outside"),
+    [(250, 5, False), (250, 6, True), (6000, -6, True), (8000, -20, False)],
+)
+def test_the_tolerance_is_5_db_up_to_6_khz(hz, miss_db, is_outside):
+    record = record_of(Fitting([[0] * 5, [10] * 5], 1))
+    targets = handover_of(record).targets["output"].by_ear["left"][SPEECH_NAMES[1]]
+    values = (aim + miss_db * (at == hz) for at, aim in zip(FREQUENCIES_HZ, targets, strict=True))
+    achieved = Achieved("output", (MeasuredCurve("left", 65, tuple(values)),))
+    sheet = handover_of(replace(record, achieved=achieved))
+    assert sheet.is_outside_tolerance == ("tolerance" in sheet.miss_sentence) == is_outside
 
 
 def test_what_was_achieved_is_kept(measured, tmp_path):

@@ -21,7 +21,7 @@ from tests.records.sessions import checked, preferring, searched
     [
         (True, None, "change, likely", "expected to win 8 of 10 pairs against the baseline"),
         (False, None, "keep the baseline", "too weak"),
-        (False, (24, 4), "change, confirmed blind", "won 24 of 28 decided blind pairs"),
+        (False, (24, 4), "change, confirmed blind", "won 24 of 30 blind pairs (2 tied)"),
         (True, (18, 12), "change, likely", "too few to confirm"),
         (True, (15, 15), "keep the baseline", "won only 15 of 30"),
         (True, (4, 24), "keep the baseline", "It beat the personalised setting"),

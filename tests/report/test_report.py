@@ -12,6 +12,7 @@ from PIL import Image
 
 from pairfit import Aid, Audiogram, prescribe
 from pairfit.charts.chart import Chart, Mark, Symbol, frequency_axis, linear_axis
+from pairfit.prescribing.achieved import Achieved, MeasuredCurve
 from pairfit.protocols import Condition, departures
 from pairfit.records.exports import export
 from pairfit.records.protocol import Assignment
@@ -156,7 +157,7 @@ def test_the_protocol_is_named_and_its_departures_are_counted(pages):
     record = checked()
     plan = replace(record.plan, protocol=Assignment("#Own *one*", "mark", Condition()))
     record = replace(record, plan=plan)
-    expected = f"Protocol: #Own *one*; departures from it: {len(departures(record))}."
+    expected = f"Protocol #Own *one*, with {len(departures(record))} departure"
     assert expected in pages(record)[0]
 
 
@@ -219,3 +220,16 @@ def test_the_report_has_none_of_the_laboratorys_words(pages, method, space):
     plan = replace(record.plan, search=SearchPlan(method, space, candidates=own))
     text = " ".join(pages(replace(record, plan=plan))).lower()
     assert not re.findall("trajector|space|scales|paper|table 3|prescri|posterior|policy", text)
+
+
+def test_all_that_was_measured_is_printed_beside_its_miss_on_two_pages(pages):
+    curves = [
+        MeasuredCurve(ear, level, (level + more_db,) * 10)
+        for ear, more_db in (("right", 1), ("left", 12))
+        for level in (50, 65, 80)
+    ]
+    _, second = pages(replace(checked(), achieved=Achieved("output", tuple(curves))))
+    assert f"Measured Soft 50 {'51 ' * 10}{'62 ' * 10}" in second
+    for text in ("Off target", "Greatest SPL Eardrum", "in both ears at 50, 65 and 80"):
+        assert text in second
+    assert "outside the British Society of Audiology's tolerance" in second

@@ -6,7 +6,7 @@ import pytest
 
 from pairfit.session import checks
 from pairfit.session.procedure import Session
-from pairfit.session.steps import StepsDone, steps_done
+from pairfit.session.steps import StepsDone, result_of, steps_done
 from tests.session.rig import PLAN, Rig, answer_pairs, learned_session
 
 
@@ -29,7 +29,9 @@ def test_each_step_is_done_only_at_its_end():
         assert not steps_done(rig.controller.view()).check
         session.answer(session.next_question(check), "first")
     rig.connect().check_level()
-    assert all(steps_done(rig.controller.view()))
+    view = rig.controller.view()
+    assert steps_done(view) == StepsDone(True, True, True, True, results=False)
+    assert all(steps_done(view, [result_of(view.record)]))
 
 
 def part_way(store):

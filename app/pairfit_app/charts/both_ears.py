@@ -49,7 +49,7 @@ class EarCard(QWidget):
         self._no_aid.setVisible(view is None)
         if view is None:
             return
-        names = {"baseline": "Baseline", self._ear: name}
+        names = {"prescribed": "Baseline", self._ear: name}
         self._key.setText(key_text({role: names[role] for role in view.gains_db}))
         chart = gain_chart(view.gains_db, RIGHT_FIRST[self._ear])
         self._chart.show_chart(chart)

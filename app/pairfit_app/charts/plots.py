@@ -17,7 +17,7 @@ AREA_OPACITY = 0.15
 GRID_OPACITY = 0.55
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _BESIDE_AXIS = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_KEYS = {"unaided": "·····", "prescribed": "– – –", "baseline": "– – –", "discomfort": "–·–·"}
+_KEYS = {"unaided": "·····", "prescribed": "– – –", "discomfort": "–·–·"}
 
 
 def legend_text(roles: Iterable[str]) -> str:
@@ -44,7 +44,7 @@ class ChartView(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def sizeHint(self) -> QSize:
-        return QSize(240, 170)
+        return QSize(240, self.minimumHeight())
 
     def show_chart(self, chart: Chart) -> None:
         self.chart = chart

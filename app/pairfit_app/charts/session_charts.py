@@ -55,7 +55,7 @@ def track_chart(track_db: Sequence[float], srt_db: float | None) -> Chart:
     triplets = range(1, len(track_db) + 1)
     lines = [Series("accent", triplets, track_db)]
     if srt_db is not None:
-        lines.append(Series("baseline", (1, TRIPLETS), (srt_db, srt_db)))
+        lines.append(Series("prescribed", (1, TRIPLETS), (srt_db, srt_db)))
     low_db, high_db = min([*track_db, -12]) - 2, max([*track_db, -4]) + 2
     return Chart(
         "Track of the digit test",

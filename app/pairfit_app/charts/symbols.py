@@ -8,7 +8,7 @@ from pairfit_app.controls.theme import colours
 
 
 def colour_of(role: str) -> str:
-    borrowed = {"threshold": "text", "discomfort": "danger", "baseline": "muted"}
+    borrowed = {"threshold": "text", "discomfort": "warning", "prescribed": "muted"}
     return str(getattr(colours(), borrowed.get(role, role)))
 
 

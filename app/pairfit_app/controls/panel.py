@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 from shiboken6 import isValid
 
@@ -67,6 +67,13 @@ class Dialog(QDialog):
         layout = column(label(self.windowTitle(), "title"), *parts, self.message, buttons)
         layout.setContentsMargins(16, 14, 16, 14)
         self.setLayout(layout)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Esc is taught as Stop, so it closes only a dialog that is silent.
+        if event.key() == Qt.Key.Key_Escape and self.backend.view.sound_test:
+            self.backend.stop()
+        else:
+            super().keyPressEvent(event)
 
     def event(self, event: QEvent) -> bool:
         handled = super().event(event)

@@ -191,7 +191,12 @@ class ResponseEntry(QWidget):
         self._edited()
 
     def _edited(self) -> None:
-        self._forms[self.layouts.currentText()] = self.grid.rows()
+        layout = self.layouts.currentText()
+        self._forms[layout] = self.grid.rows()
+        # Letters and row numbers serve only to find the cell that an error names.
+        names_cells = layout in (_PASTED, _OPENED) or not (self.is_empty or _is_readable(self.rows))
+        self.grid.horizontalHeader().setVisible(names_cells)
+        self.grid.verticalHeader().setVisible(names_cells)
         self.changed.emit()
 
 

@@ -29,7 +29,6 @@ class Colours:
     right: str
     left: str
     unaided: str
-    prescribed: str
     personalised: str
     adjusted: str
     tick: str
@@ -40,14 +39,14 @@ LIGHT = Colours(
     window="#f2f4f6", card="#ffffff", text="#1b2430", muted="#566170", line="#d3d9e0",
     accent="#0b6b78", on_accent="#ffffff", tint="#e0f0f2", good="#1b6e3d",
     warning="#7a4b00", warning_tint="#fff1d2", danger="#b3261e", danger_tint="#fde6e4",
-    right="#c62828", left="#1556c0", unaided="#7b8594", prescribed="#b86200",
+    right="#c62828", left="#1556c0", unaided="#7b8594",
     personalised="#0b6b78", adjusted="#6b3fa0", tick="tick_light.png",
 )  # fmt: skip
 DARK = Colours(
     window="#171b21", card="#222830", text="#e7ebf0", muted="#a3aebc", line="#3c4552",
     accent="#55c2d0", on_accent="#0b1d20", tint="#213b41", good="#72d194",
     warning="#ffd07a", warning_tint="#3f3217", danger="#ff9088", danger_tint="#47231f",
-    right="#ff7b72", left="#79b0ff", unaided="#98a2b0", prescribed="#f2a544",
+    right="#ff7b72", left="#79b0ff", unaided="#98a2b0",
     personalised="#55c2d0", adjusted="#c5a3f5", tick="tick_dark.png",
 )  # fmt: skip
 

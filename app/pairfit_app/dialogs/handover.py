@@ -1,5 +1,6 @@
 """The targets to set the client's aid to, and how near it came."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSize
@@ -10,12 +11,13 @@ from pairfit.errors import InputError
 from pairfit.prescribing.achieved import Achieved
 from pairfit.prescribing.measures import MeasureName
 from pairfit.records import settings
-from pairfit.records.advice.target_tables import BASIS, HEADER, Grid, miss_grid
+from pairfit.records.advice.target_tables import BASIS, HEADER, NOTES, Grid, miss_grid
 from pairfit.records.advice.targets import miss_of
 from pairfit.records.exports.handover import ASSUMED_AID, AssumedAid, Handover, handover_of
 from pairfit.records.record import SessionRecord
 from pairfit.session.controller import Controller
 from pairfit.sound.fitting import RATIO_RANGE
+from pairfit.tables.cells import Rows
 from pairfit.units import RIGHT_FIRST
 from pairfit.wording import uncapitalised
 from pairfit_app.backend import Backend
@@ -27,6 +29,7 @@ from pairfit_app.controls.basics import (
     checked,
     column,
     confirm,
+    highlight,
     holder,
     label,
     number,
@@ -59,17 +62,25 @@ class GridView(QWidget):
     def table(self) -> Table:
         return self._table.widget
 
-    def show_grid(self, grid: Grid | None, changes: Grid | None = None) -> None:
+    def show_grid(
+        self, grid: Grid | None, changes: Grid | None = None, bold: Sequence[tuple[int, int]] = ()
+    ) -> None:
         self.setHidden(grid is None)
         if grid:
             rows = grid.rows_with(changes) if changes else grid.rows
             is_changed = rows != grid.rows
             self._title.setText(grid.title + is_changed * ", with the change in brackets")
             self.table.setAccessibleName(grid.title)
-            self.table.fill({f"{ear}, {uncapitalised(text)}": cells for ear, text, *cells in rows})
+            named = {f"{ear}, {uncapitalised(text)}": cells for ear, text, *cells in rows}
+            self.table.fill(named, bold)
             for at, (ear, _, values) in enumerate(grid.lines):
                 for cell in filter(None, map(partial(self.table.item, at), range(len(values)))):
                     cell.setForeground(QColor(colour_of(ear)))
+
+
+def _filled_in(blank: Rows, saved: Rows) -> Rows:
+    """Rows that were not measured stay, to be typed later."""
+    return list({texts[0]: texts for texts in (*blank, *saved)}.values())
 
 
 class AchievedPage(QWidget):
@@ -79,8 +90,9 @@ class AchievedPage(QWidget):
         super().__init__()
         self._record, self.achieved = record, record.achieved
         ears = tuple(ear.title() for ear in RIGHT_FIRST if ear in record.plan.aided_ears)
-        saved = {"As saved": record.achieved.rows} if record.achieved else {}
-        self.entry = ResponseEntry({**saved, "Speech levels": blank_levels(ears)})
+        blank = blank_levels(ears)
+        saved = {"As saved": _filled_in(blank, record.achieved.rows)} if record.achieved else {}
+        self.entry = ResponseEntry({**saved, "Speech levels": blank})
         self.entry.set_kind(record.achieved.measure if record.achieved else "output")
         self.miss, self.message = GridView(), Message()
         self.setLayout(column(self.entry, self.message, self.miss, None))
@@ -107,8 +119,10 @@ class AchievedPage(QWidget):
                 self.message.say(str(error), "warning")
         miss = miss_of(self._record, self.achieved) if self.achieved else None
         if miss:
-            self.message.say(miss.sentence)
-        self.miss.show_grid(miss_grid(miss) if miss else None)
+            self.message.say(miss.sentence, "warning" if miss.outside else "info")
+            self.miss.show_grid(miss_grid(miss), bold=miss.outside)
+        else:
+            self.miss.show_grid(None)
 
 
 class HandoverDialog(Dialog):
@@ -123,11 +137,12 @@ class HandoverDialog(Dialog):
         self._sheet: Handover | None = None
         self.heading = label("", "muted")
         self.tabs, self._measured = QTabWidget(), Lazy(self._achieved_page)
-        self.targets = {kind: GridView() for kind in TAB_NAMES}
-        for kind, view in self.targets.items():
-            self._add_tab(TAB_NAMES[kind], view, label(BASIS, "muted"), None)
         self.changes = GridView()
         self._add_tab("C&hange", self.changes, label(CHANGE_USE, "muted"), None)
+        self.targets = {kind: GridView() for kind in TAB_NAMES}
+        for kind, view in self.targets.items():
+            note = f"{BASIS} {NOTES.get(kind, '')}".strip()
+            self._add_tab(TAB_NAMES[kind], view, label(note, "muted"), None)
         self._add_tab("&Achieved", self._measured)
         self.save = button("&Save what was achieved", self._save)
         self.copy = button("&Copy to clipboard", self._copy, "primary")
@@ -144,7 +159,7 @@ class HandoverDialog(Dialog):
             self.tabs,
             assumed,
             self._flags,
-            buttons=row(self.save, None, button("Close", self.reject), self.copy),
+            buttons=row(None, button("Close", self.reject), self.copy, self.save),
         )
         assumed.setVisible(record.plan.aid is None)
         self.resize(QSize(960, 640).boundedTo(self.screen().availableSize() - FRAME))
@@ -180,6 +195,8 @@ class HandoverDialog(Dialog):
     def _show_save(self) -> None:
         self.save.setVisible(self._is_unsaved or self.tabs.currentIndex() == self.tabs.count() - 1)
         self.save.setEnabled(self._is_unsaved and self.measured.is_readable)
+        highlight(self.save, self._is_unsaved)
+        highlight(self.copy, self.save.isHidden())
 
     def _save(self) -> None:
         self.measured.entry.grid.finish_typing()
@@ -214,9 +231,9 @@ class HandoverDialog(Dialog):
     def _show(self, sheet: Handover) -> None:
         self._sheet = sheet
         self.heading.setText(f"{'. '.join(sheet.heading)}.\n{' '.join(sheet.advice)}")
+        take_turn(self, partial(self.changes.show_grid, sheet.changes))
         for kind, view in self.targets.items():
             take_turn(self, partial(view.show_grid, sheet.targets[kind], sheet.changes))
-        take_turn(self, partial(self.changes.show_grid, sheet.changes))
         self._flags.say("\n".join(sheet.flags), "warning")
 
     def _copy(self) -> None:

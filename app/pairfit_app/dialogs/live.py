@@ -1,5 +1,6 @@
 """Listen continuously, switch between settings, and adjust one by hand while it plays."""
 
+from collections.abc import Iterable
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -9,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QProgressBar, QRadioButton, QWidget
 
 from pairfit.errors import InputError
-from pairfit.records.advice.targets import Targets
+from pairfit.records.advice.target_tables import both_ears
 from pairfit.records.record import SessionRecord
 from pairfit.session.checks import LEVEL_RANGE_DB_SPL
 from pairfit.session.tuning import CONTROLS, STEP_DB, Control, Tuning, floor_caution
@@ -17,7 +18,6 @@ from pairfit.session.view import View
 from pairfit.sound.bands import BAND_NAMES, TONES
 from pairfit.sound.fitting import UNAIDED, Fitting
 from pairfit.sound.scene import PROGRAMS, Scene
-from pairfit.tables.numbers import number as written
 from pairfit.units import EARS, RIGHT_FIRST, Ear
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import (
@@ -26,6 +26,7 @@ from pairfit_app.controls.basics import (
     column,
     confirm,
     exclusive,
+    highlight,
     label,
     named,
     number,
@@ -38,6 +39,10 @@ from pairfit_app.controls.reflow import scrolling
 
 OWN_SCENE = "This program's sound"
 VALUES = ("Soft", "Average", "Loud", "Ratio")
+EAR_COLUMNS: dict[Ear, int] = {"right": 4, "left": 9}
+"""Each ear's first column in the grid. An empty one stands on either side."""
+METER_COLUMN = 14
+GAP = 20
 BAND_TITLES = [f"{tone.title()}\n{BAND_NAMES[at]}" for tone, bands in TONES.items() for at in bands]
 
 
@@ -45,6 +50,11 @@ def _cell(text: str = "", style: str = "") -> QLabel:
     cell = label(text, style, wrap=False)
     cell.setAlignment(Qt.AlignmentFlag.AlignCenter)
     return cell
+
+
+def _add_cells(grid: QGridLayout, line: int, first: int, cells: Iterable[QWidget]) -> None:
+    for at, cell in enumerate(cells, start=first):
+        grid.addWidget(cell, line, at)
 
 
 class _Stepper(QHBoxLayout):
@@ -65,7 +75,7 @@ class _Band:
     def __init__(self, name: str, gain: partial[None], loud: partial[None]) -> None:
         self.gain = _Stepper(f"gain at {name}", gain)
         self.loud = _Stepper(f"loud sounds at {name}", loud)
-        self.values = {ear: [_cell("", ear) for _ in VALUES] for ear in RIGHT_FIRST}
+        self.values = {ear: [_cell("–", ear) for _ in VALUES] for ear in RIGHT_FIRST}
         self.meters = (
             named(QProgressBar(textVisible=False, minimum=20, maximum=100), f"Level at {name}"),
             named(QProgressBar(textVisible=False, minimum=-20, maximum=60), f"Gain at {name}"),
@@ -135,7 +145,7 @@ class LiveDialog(Dialog):
             scrolling(body),
             buttons=row(self._state, self._limiter, None, self.undo, self.save, close),
         )
-        self.resize(920, 480)
+        self.resize(1000, 560)
         backend.changed.connect(self._show)
         self.finished.connect(backend.stop)
         self._show_tuning()
@@ -154,20 +164,29 @@ class LiveDialog(Dialog):
     def _band_grid(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setHorizontalSpacing(6)
-        for at, ear in enumerate(RIGHT_FIRST):
-            heading = _cell(f"{ear.title()} ear, gain (dB)", ear)
-            grid.addWidget(heading, 0, 3 + at * len(VALUES), 1, len(VALUES))
-        headings = ("Gain", "Loud sounds", *VALUES * len(EARS), "Input", "", "Gain", "")
-        for at, text in enumerate(headings, start=1):
-            grid.addWidget(_cell(text, "muted"), 1, at)
-        grid.addWidget(self._meters_heading, 0, len(headings) - 3, 1, 4)
+        headings: dict[int, tuple[str, ...]] = {
+            1: ("Gain", "Loud sounds"),
+            METER_COLUMN: ("Input", "", "Gain"),
+        }
+        for ear, first in EAR_COLUMNS.items():
+            grid.addWidget(_cell(f"{ear.title()} ear, gain (dB)", ear), 0, first, 1, len(VALUES))
+            headings[first] = VALUES
+        grid.addWidget(self._meters_heading, 0, METER_COLUMN, 1, 4)
+        for first, texts in headings.items():
+            _add_cells(grid, 1, first, (_cell(text, "muted") for text in texts))
+        for first in (*EAR_COLUMNS.values(), METER_COLUMN):
+            grid.setColumnMinimumWidth(first - 1, GAP)
         for line, (name, band) in enumerate(zip(BAND_TITLES, self.bands, strict=True), start=2):
             grid.addWidget(label(name, wrap=False), line, 0)
             grid.addLayout(band.gain, line, 1)
             grid.addLayout(band.loud, line, 2)
+            for ear, first in EAR_COLUMNS.items():
+                _add_cells(grid, line, first, band.values[ear])
             meters = zip(band.meters, band.readings, strict=True)
-            for at, widget in enumerate(chain(*band.values.values(), *meters), start=3):
-                grid.addWidget(widget, line, at)
+            _add_cells(grid, line, METER_COLUMN, chain(*meters))
+        start = "advice" if self._record.trials else "baseline"
+        note = _cell(f"Changes from the {start} are in brackets.", "muted")
+        grid.addWidget(note, grid.rowCount(), 1, 1, -1)
         return grid
 
     @property
@@ -205,24 +224,28 @@ class LiveDialog(Dialog):
         self._refit()
 
     def _refit(self) -> None:
-        fitting = self.fitting
-        speech_gains_db = Targets(self._record, fitting).in_bands_db
-        for ear, index in RIGHT_FIRST.items():
-            gains_db, ratios = speech_gains_db[index].T, fitting.ratios[index]
-            for band, by_level_db, ratio in zip(self.bands, gains_db, ratios, strict=True):
-                texts = *map(written, by_level_db), written(ratio, 1)
-                for cell, text in zip(band.values[ear], texts, strict=True):
-                    cell.setText(text)
-        self.save.setEnabled(fitting not in (self._record.recommended, UNAIDED))
+        advised, fitting = self._tuning.settings[0], self.fitting
+        for ear, view in both_ears(self._record, advised, fitting).items():
+            for at, texts in enumerate(view.rows.values()):
+                for band, text in zip(self.bands, texts, strict=True):
+                    band.values[ear][at].setText(text.replace(" ", "\n"))
+        self.save.setEnabled(fitting not in (advised, UNAIDED))
+        self._lead_on()
         caution = floor_caution(self._record.plan, fitting) if fitting != UNAIDED else None
         self.message.say(caution, "warning")
         self.do(lambda controller: controller.sound_tests.refit(fitting))
+
+    def _lead_on(self) -> None:
+        is_changed = self._tuning.can_undo and self.save.isEnabled()
+        highlight(self.save, is_changed)
+        highlight(self.play, not is_changed and self.backend.view.sound_test != "live")
 
     def _save(self) -> None:
         fitting = self.fitting
         self.do(lambda controller: controller.save_by_hand(fitting), lambda _: self.accept())
 
     def _show(self, view: View) -> None:
+        self._lead_on()
         meters, ear = view.meters, EARS.index(self._chosen_ears[-1])
         self._meters_heading.setText(f"{EARS[ear].title()} ear, as it plays")
         self._state.setText(

@@ -15,7 +15,7 @@ from pairfit.session.view import View
 from pairfit.sound.bands import SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import UNAIDED
 from pairfit_app.backend import Backend
-from pairfit_app.charts.plots import ChartView, legend_text
+from pairfit_app.charts.plots import ChartView, key_text, legend_text
 from pairfit_app.controls.basics import Table, button, card, column, label, row
 from pairfit_app.controls.fitting_tables import EarSwitch
 from pairfit_app.controls.pickers import SourcePicker
@@ -28,7 +28,8 @@ class IntelligibilityPane(EarPane):
         super().__init__(backend, ear)
         self.measured, self.answer, self.note = label(), label(), label("", "muted")
         self.differences = Table("Predicted words correct", [""] * 4)
-        self._forecast, self._map = ChartView(), ChartView()
+        self._forecast, self.speech_map = ChartView(), ChartView()
+        self._forecast.setMinimumHeight(120)  # Leaves room for a caution above the tabs.
         self._forecast_key, self._map_key = QLabel(), QLabel()
         self._sii = Table(
             "Speech Intelligibility Index", [f"{level:g} dB SPL" for level in SPEECH_LEVELS_DB_SPL]
@@ -50,7 +51,7 @@ class IntelligibilityPane(EarPane):
             self.note,
             row(label("Model", wrap=False), self.model, self.again, None),
         )
-        audible = card("How much of speech is audible", self._map_key, self._map, self._sii)
+        audible = card("How much of speech is audible", self._map_key, self.speech_map, self._sii)
         layout = column(self._measured_card, Beside(predicted, audible))
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -83,16 +84,18 @@ class IntelligibilityPane(EarPane):
             self.differences.fill({level: cells for level, *cells in rows})
 
     def _show_audibility(self, record: SessionRecord) -> None:
-        audiogram, ear, compared = record.plan.audiogram, self._ear.index, shown(record)
-        self._map_key.setText(legend_text([*compared, "threshold", "discomfort"]))
-        self._map.show_chart(speech_map_chart(compared, ear, audiogram))
+        audiogram, ear = record.plan.audiogram, self._ear.index
+        fittings, names = self.compared(record)
+        limits = {"threshold": "Threshold", "discomfort": "Discomfort"}
+        self._map_key.setText(key_text(names | limits))
+        self.speech_map.show_chart(speech_map_chart(fittings, ear, audiogram))
         self._sii.fill(
             {
                 f"SII, {role_name(name)}": [
                     f"{aided_sii(each, audiogram, level)[ear]:.2f}"
                     for level in SPEECH_LEVELS_DB_SPL
                 ]
-                for name, each in {"unaided": UNAIDED, **compared}.items()
+                for name, each in {"unaided": UNAIDED, **shown(record)}.items()
             }
         )
 

@@ -8,17 +8,14 @@ from pairfit.records.advice.recommendation import shown
 from pairfit.records.advice.sentences import check_results
 from pairfit.records.record import SessionRecord
 from pairfit.sound.fitting import UNAIDED, Fitting
+from pairfit.units import EARS
 from pairfit_app.backend import Backend
-from pairfit_app.charts.plots import ChartView, legend_text
+from pairfit_app.charts.plots import ChartView, key_text
 from pairfit_app.controls.basics import card, column, label
 from pairfit_app.controls.fitting_tables import EarSwitch
 from pairfit_app.controls.notes import Notes
 from pairfit_app.controls.panel import Panel
 from pairfit_app.controls.reflow import Beside
-
-
-def _fittings(record: SessionRecord) -> dict[str, Fitting]:
-    return {"unaided": UNAIDED, **shown(record)}
 
 
 class EarPane(Panel):
@@ -27,26 +24,32 @@ class EarPane(Panel):
         self._ear = ear
         ear.changed.connect(self.redraw)
 
+    def compared(self, record: SessionRecord) -> tuple[dict[str, Fitting], dict[str, str]]:
+        """The two settings and their names, by role. The new one takes the ear's colour."""
+        (_, baseline), (name, fitting) = shown(record).items()
+        ear = EARS[self._ear.index]
+        return {"prescribed": baseline, ear: fitting}, {"prescribed": "Baseline", ear: name.title()}
+
 
 class CurvesPane(EarPane):
     def __init__(self, backend: Backend, ear: EarSwitch) -> None:
         super().__init__(backend, ear)
-        self._chart = ChartView()
+        self.chart = ChartView()
         self._key = QLabel()
         self.setLayout(
             column(
                 card(
                     "Each band's curve for a steady sound, before the limiter",
                     self._key,
-                    self._chart,
+                    self.chart,
                 )
             )
         )
 
     def show_record(self, record: SessionRecord) -> None:
-        fittings, ear = _fittings(record), self._ear.index
-        self._key.setText(legend_text(fittings))
-        self._chart.show_chart(input_output_chart(fittings, ear))
+        fittings, names = self.compared(record)
+        self._key.setText(key_text({"unaided": "Unaided", **names}))
+        self.chart.show_chart(input_output_chart({"unaided": UNAIDED, **fittings}, self._ear.index))
 
 
 class ChecksPane(Panel):

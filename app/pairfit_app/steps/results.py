@@ -6,25 +6,29 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget, QWidget
 
+from pairfit.charts.chart import role_name
+from pairfit.prescribing.achieved import Achieved
 from pairfit.records.advice import qualifiers
 from pairfit.records.advice.plain_words import NO_CHANGE, what_changed
+from pairfit.records.advice.recommendation import recommended_name, settings
 from pairfit.records.advice.sentences import evidence, headline
 from pairfit.records.advice.target_tables import EarView, both_ears
 from pairfit.records.exports import FORMATS
 from pairfit.records.record import SessionRecord
+from pairfit.session.steps import Result, result_of
 from pairfit.session.view import View
 from pairfit.units import Ear
 from pairfit_app.backend import Backend
 from pairfit_app.calibration.discomfort import DiscomfortDialog
 from pairfit_app.charts.both_ears import BothEars
-from pairfit_app.controls.basics import button, card, column, highlight, label, named, row
+from pairfit_app.controls.basics import button, card, column, confirm, highlight, label, named, row
 from pairfit_app.controls.cautions import CautionList, Remedy
 from pairfit_app.controls.fitting_tables import EarSwitch
 from pairfit_app.controls.lazy import Lazy
 from pairfit_app.controls.panel import Panel
 from pairfit_app.controls.reflow import Beside, scrolling
 from pairfit_app.dialogs.handover import HandoverDialog
-from pairfit_app.exporter import Exporter
+from pairfit_app.exporter import PAPERS, Exporter
 from pairfit_app.sidebar import CHECK, SOUND
 from pairfit_app.steps.intelligibility_pane import IntelligibilityPane
 from pairfit_app.steps.result_panes import ChecksPane, CurvesPane
@@ -39,6 +43,8 @@ class _Summary:
     evidence: str = ""
     cautions: list[qualifiers.Qualifier] = field(default_factory=list)
     ears: dict[Ear, EarView] | None = None
+    name: str = ""
+    """The advised setting's, as the other tabs have it."""
     is_balance_due: bool = False
 
 
@@ -50,13 +56,14 @@ def _summary(record: SessionRecord) -> _Summary:
     if not record.is_learned:
         return _WAITING
     change, plan = what_changed(record), record.plan
-    found = qualifiers.qualifiers(record)
+    found, name = qualifiers.qualifiers(record), recommended_name(record)
     return _Summary(
         headline(record),
         "" if change == NO_CHANGE else change,
         " ".join([evidence(record), *(each.text for each in found if not each.is_warning)]),
         [each for each in found if each.is_warning],
         both_ears(record, plan.unadjusted, record.recommended),
+        role_name(name).title() if name in settings(record) else "Adjusted",
         record.is_balance_due,
     )
 
@@ -71,7 +78,8 @@ class ResultsStep(Panel):
         self.cautions = CautionList()
         self._summary = _WAITING
         self._session_id = ""
-        self._exported: object = None
+        self._result: Result = ()
+        self._achieved: Achieved | None = None
         self._has_shown_targets = self._is_calibrated = False
         ear = self.ear = EarSwitch()
         self.ears = Lazy(BothEars)
@@ -89,6 +97,7 @@ class ResultsStep(Panel):
         self._offer_ears()
 
         self.exporter = Exporter(self, backend)
+        self.exporter.saved.connect(self._lead_on)
         self.export = QPushButton("&Export   ")
         self.export.setMenu(self._export_menu())
         self.sheet = button("Target&s for the aid…", self._show_sheet)
@@ -96,11 +105,13 @@ class ResultsStep(Panel):
         self.handout = button("Save client's &handout…", partial(self.exporter.export, "handout"))
         self.balance = QPushButton("Check the &balance…")
         self.balance.hide()
+        self.undo = button("&Undo the adjustment…", self._undo_adjustment)
+        self.undo.hide()
         adjust = button("&Listen and adjust…", self.listen.emit)
         self._outputs = self.export, self.sheet, self.report, self.handout
         actions = row(adjust, None, *self._outputs)
-        words = column(self.change, self.evidence, row(self.balance, None), None)
-        reasons = Beside(words, self.cautions)
+        words = column(self.change, self.evidence, row(self.balance, self.undo, None), None)
+        reasons = Beside(words, self.cautions, shares=(1, 2))
         advice = card("", self.headline, reasons)
         layout = column(advice, self.tabs, self.exporter.outcome, actions)
         layout.setStretch(1, 1)
@@ -111,15 +122,15 @@ class ResultsStep(Panel):
             self._session_id = record.id
             self.tabs.setCurrentIndex(0)
             self._say(_Summary(""))
-        # A file that was saved is no longer offered once it lacks something.
-        contents = record.id, record.by_hand, record.achieved, record.too_loud, len(record.trials)
-        if contents != self._exported:
-            self._exported = contents
-            self._has_shown_targets = record.achieved is not None
-            self.exporter.clear()
+        if (result := result_of(record)) != self._result:
+            # What was measured on the aid before this change says nothing of the new targets.
+            self._has_shown_targets = record.achieved not in (None, self._achieved)
+            self._result, self._achieved = result, record.achieved
+            self.exporter.show_outdated(record)
         self.ear.offer(record.plan.aided_ears)
         self.backend.do(lambda _: _summary(record), self._say)
         self.balance.setVisible(record.plan.ear_by_ear)
+        self.undo.setVisible(record.by_hand is not None)
         for widget in (self.balance, *self._outputs):
             widget.setEnabled(record.is_learned)
 
@@ -129,8 +140,8 @@ class ResultsStep(Panel):
             self._say(self._summary)
 
     def _say(self, summary: _Summary) -> None:
-        if summary.ears and summary.ears != self._summary.ears:
-            self.ears.widget.show_ears(summary.ears, "Advice" if summary.change else "Baseline")
+        if summary.ears and summary != self._summary:
+            self.ears.widget.show_ears(summary.ears, summary.name)
         self._summary = summary
         self.ears.setVisible(summary.ears is not None)
         self.headline.setText(summary.headline)
@@ -152,18 +163,21 @@ class ResultsStep(Panel):
         return remedies.get(name)
 
     def _lead_on(self) -> None:
-        """Settle the setting, then set the aid to it, then file the report."""
-        leading = (
-            self.sheet if self._summary.change and not self._has_shown_targets else self.report
-        )
-        leading = self.balance if self._summary.is_balance_due else leading
-        for widget in (self.balance, self.sheet, self.report):
+        """Settle the setting, set the aid to it, file the report, and give the handout."""
+        is_due = {
+            self.balance: self._summary.is_balance_due,
+            self.sheet: bool(self._summary.change) and not self._has_shown_targets,
+            self.report: self._result not in self.exporter.held("pdf"),
+            self.handout: self._result not in self.exporter.held("handout"),
+        }
+        leading = next(filter(is_due.get, is_due), None)
+        for widget in is_due:
             highlight(widget, widget is leading)
 
     def _export_menu(self) -> QMenu:
         menu = QMenu(self)
         for format_id, kind in FORMATS.items():
-            if format_id not in ("pdf", "handout"):
+            if format_id not in PAPERS:
                 menu.addAction(f"{kind.title}…", partial(self.exporter.export, format_id))
         menu.addSeparator()
         menu.addAction(self.exporter.together)
@@ -174,6 +188,11 @@ class ResultsStep(Panel):
 
     def _measure_discomfort(self) -> None:
         DiscomfortDialog(self, self.backend).open()
+
+    def _undo_adjustment(self) -> None:
+        question = "Discard the adjustment by hand, and go back to the earlier advice?"
+        if confirm(self, question, "Discard"):
+            self.backend.do(lambda controller: controller.session.set_final(None))
 
     def _show_sheet(self) -> None:
         if record := self.backend.view.record:

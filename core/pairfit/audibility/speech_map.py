@@ -14,7 +14,8 @@ from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.levels import discomfort_db_spl, threshold_db_spl
 from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, LEVEL_NAMES, SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import Fitting
-from pairfit.units import EARS, Ear
+from pairfit.units import EARS, RIGHT_FIRST, Ear
+from pairfit.wording import listed
 
 NOTABLE_SII_DROP = 0.03
 
@@ -54,19 +55,25 @@ def audibility_cost(
     audiogram: Audiogram,
     name: str = "personalised",
 ) -> str | None:
-    """A sentence on the largest fall in the SII at any level in either ear, if it is notable."""
+    """Every notable fall in the SII, by ear and speech level, if there is one."""
     before, after = (
         np.round([aided_sii(fitting, audiogram, level) for level in SPEECH_LEVELS_DB_SPL], 2)
         for fitting in (prescribed, other)
     )
-    drops = np.round(before - after, 2)
-    level, ear = np.argwhere(drops == drops.max())[0]
-    if drops[level, ear] < NOTABLE_SII_DROP:
+    has_fallen = np.round(before - after, 2) >= NOTABLE_SII_DROP
+    if not has_fallen.any():
         return None
-    where = "both ears" if drops[level].min() >= NOTABLE_SII_DROP else f"the {EARS[ear]} ear"
-    is_shared = (after[level] == after[level, ear]).all() and np.ptp(drops[level]) == 0
-    whose = f" on the {EARS[ear]}" if where == "both ears" and not is_shared else ""
+    levels = [LEVEL_NAMES[level] for level in np.flatnonzero(has_fallen.any(axis=1))]
+    falls = {}
+    for ear, at in RIGHT_FIRST.items():
+        falls[f"the {ear} ear"] = ", ".join(
+            f"{LEVEL_NAMES[level]} {before[level, at]:.2f} to {after[level, at]:.2f}"
+            for level in np.flatnonzero(has_fallen[:, at])
+        )
+    right, left = falls.values()
+    if right == left:
+        falls = {"both ears": right}
+    places = " and ".join(f"in {ears} ({figures})" for ears, figures in falls.items() if figures)
     return (
-        f"The {name} setting makes less of {LEVEL_NAMES[level]} speech audible in {where} "
-        f"(the SII falls from {before[level, ear]:.2f} to {after[level, ear]:.2f}{whose})."
+        f"The {name} setting makes less of {listed(levels)} speech audible. The SII falls {places}."
     )

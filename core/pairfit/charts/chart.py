@@ -14,7 +14,6 @@ from pairfit.units import Array
 DASHES = {
     "unaided": (1, 1.5),
     "prescribed": (3, 1.7),
-    "baseline": (3, 1.7),
     "discomfort": (4, 1.5, 1, 1.5),
 }
 """Ink and gap in line widths, so that no meaning rests on colour. Other roles are solid."""

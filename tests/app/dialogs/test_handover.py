@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from pairfit import Audiogram
 from pairfit_app.dialogs.targets import MEASURED
@@ -63,9 +64,31 @@ def test_the_targets_are_the_worn_response_and_the_miss_is_stored(app):
     assert "right ear at 250 Hz, for speech at 65 dB SPL: 4 dB too low" in (
         dialog.measured.message.text()
     )
+    assert dialog.measured.message.objectName() == "info"
+    assert (dialog.save.objectName(), dialog.copy.objectName()) == ("primary", "")
     app.click(dialog.save)
     dialog.close()
     app.do(lambda controller: controller.reopen(controller.record.id))
     app.click(app.window.results.widget.sheet)
     assert app.dialog.measured.miss.table.item(0, 0).text() == "−4"
+    grid = app.dialog.measured.entry.grid
+    assert [texts[0] for texts in grid.rows()[4:]] == ["Left 50 dB", "Left 65 dB", "Left 80 dB"]
+    assert grid.horizontalHeader().isHidden()
+    grid.cell(5, 1).setText("x")
+    assert "B6" in app.dialog.measured.message.text()
+    assert not grid.horizontalHeader().isHidden()
+    grid.cell(5, 1).setText(str(at_250_hz[4] + 8))
+    assert app.dialog.measured.message.objectName() == "warning"
+    grid.cell(5, 1).setText("")
+    app.dialog.close()
+
+
+def test_the_change_comes_first_and_each_tab_has_its_own_note(app):
+    app.step(RESULTS)
+    app.click(app.window.results.widget.sheet)
+    tabs = app.dialog.tabs
+    assert tabs.tabText(tabs.currentIndex()) == "C&hange"
+    notes = [tabs.widget(at).findChild(QLabel, "muted").text() for at in range(4)]
+    for words, tab in (("Verifit", 1), ("at the eardrum", 1), ("in the coupler", 2)):
+        assert [at for at, note in enumerate(notes) if words in note] == [tab]
     app.dialog.close()

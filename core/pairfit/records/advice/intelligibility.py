@@ -88,13 +88,16 @@ def conditions(record: SessionRecord, forecast: Forecast) -> str:
         at = f" at {number(scene.snr_db)} dB SNR" if forecast.differences else ""
         curves = f"the curves are for {forecast.level_db_spl:g} dB SPL"
         heard = f"Predicted for {speech} in {noise}{at}; {curves}."
-    doubt = "The range allows that strong compression may cost nothing, as one study found."
+    doubt = (
+        "In the model, strong compression lowers the score. In one study of people it did not, so "
+        "the range covers both."
+    )
     parts = [
         *(["Stars are measured scores."] if measured_points(record) else []),
         *(_stand_ins(record.plan.scene, scene) if forecast.scene else []),
         heard,
         *([doubt] if forecast.differences else []),
-        f"A model's estimate ({forecast.model}), which never chooses the setting.",
+        f"These are estimates (model: {forecast.model}), and play no part in the advice.",
     ]
     return " ".join(parts)
 

@@ -105,9 +105,7 @@ def _keeps_whole_floor(record: SessionRecord) -> bool:
 def _audibility_cost(record: SessionRecord) -> list[Qualifier]:
     plan, name = record.plan, list(shown(record))[-1]
     text = audibility_cost(plan.prescribed, record.recommended, plan.audiogram, name)
-    # A floor that held makes it a fair price, and one that did not has its own warning.
-    is_warning = not plan.aid or plan.allow_less_audible
-    return [Qualifier(text, is_warning=is_warning)] if text else []
+    return [Qualifier(text, "adjust")] if text else []
 
 
 def _has_unheard_ratios(record: SessionRecord) -> bool:

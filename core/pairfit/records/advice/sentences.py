@@ -2,6 +2,7 @@
 
 from math import floor
 
+from pairfit.outcomes.preference import Preference
 from pairfit.records.advice.calibration import NOTHING_ANSWERED, is_uncalibrated
 from pairfit.records.advice.plain_words import NO_CHANGE, what_changed
 from pairfit.records.advice.qualifiers import conditions, doubts
@@ -56,7 +57,7 @@ def evidence(record: SessionRecord) -> str:
         return f"The search and checks said: {found}." if was_tested else "No check has tested it."
     if found == KEEP:
         return why_keep(record)
-    blind = f"won {check.personalised} of {check.decided} decided blind pairs" if check else ""
+    blind = f"won {_blind_wins(check)}" if check else ""
     if found == CONFIRMED:
         text = f"It {blind} against the baseline."
     else:
@@ -95,12 +96,17 @@ def why_keep(record: SessionRecord) -> str:
         return f"The client preferred neither setting in any of {check.pairs} blind pairs."
     if check:
         return (
-            f"The personalised setting won only {check.personalised} of {check.decided} decided "
-            "blind pairs, too few to show that it is better."
+            f"The personalised setting won only {_blind_wins(check)}, too few to show that it is "
+            "better."
         )
     is_ahead = is_promising(record)
     why = "the answers could still be chance" if is_ahead else f"it is {expectation(record)}"
     return f"After {_pairs(record)}, the evidence for the personalised setting is too weak: {why}."
+
+
+def _blind_wins(check: Preference) -> str:
+    ties = f" ({check.same} tied)" if check.same else ""
+    return f"{check.personalised} of {counted(check.pairs, 'blind pair')}{ties}"
 
 
 def _pairs(record: SessionRecord) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pairfit.prescribing.achieved import Achieved, MeasuredCurve
 from pairfit.prescribing.measures import MEASURES, MeasureName
 from pairfit.records.advice.output_limit import needs_measuring
 from pairfit.records.advice.plain_words import LEAST_TONE_DB
@@ -38,10 +39,21 @@ LOUD_ON_A_VERIFIT = "Loud, on a Verifit"
 TITLE = "Change in gain from the baseline, in dB"
 UNADJUSTED_TITLE = "Change in gain from the baseline before its adjustment by hand, in dB"
 BASIS = (
-    "Targets are third-octave levels and gains for running speech with the average spectrum, in "
-    "an average adult's ear. A Verifit raises the voice for loud speech, so it has a row of its "
-    "own. Coupler gains are for a sealed mould. The greatest output is for a tone."
+    "Targets are for running speech with the average spectrum, in third octaves and an average "
+    "adult's ear."
 )
+_SAME_LIMIT = "It is the same limit as the ceiling, which is stated for a free field."
+NOTES: dict[MeasureName, str] = {
+    "output": (
+        "A Verifit raises the voice for loud speech, so it has a row of its own. The greatest "
+        f"output is for a tone at the eardrum. {_SAME_LIMIT}"
+    ),
+    "coupler": (
+        "Coupler gains are for a sealed mould. The greatest output is for a tone in the coupler. "
+        f"{_SAME_LIMIT}"
+    ),
+}
+"""What one table of targets needs, beyond `BASIS`."""
 
 Line = tuple[Ear, str, Sequence[float | None]]
 """An ear, the speech, and whole decibels at each frequency."""
@@ -99,6 +111,7 @@ class TargetTables:
     targets: dict[MeasureName, Grid]
     miss: Grid | None
     miss_sentence: str
+    is_outside_tolerance: bool
 
     @property
     def results(self) -> dict[str, Any]:
@@ -139,7 +152,11 @@ def target_tables(record: SessionRecord) -> TargetTables:
         UNADJUSTED_TITLE if plan.adjusted_from else TITLE, changes_db(record), {}, signed=True
     )
     return TargetTables(
-        changes, grids, miss_grid(miss) if miss else None, miss.sentence if miss else ""
+        changes,
+        grids,
+        miss=miss_grid(miss) if miss else None,
+        miss_sentence=miss.sentence if miss else "",
+        is_outside_tolerance=bool(miss and miss.outside),
     )
 
 
@@ -148,7 +165,7 @@ class EarView:
     """One ear's setting against its baseline, with the numbers of the targets for the aid."""
 
     gains_db: dict[str, WholeDb] = field(compare=False)
-    """Of "baseline", if it differs, and of the setting under the ear's name. For `gain_chart`."""
+    """Of "prescribed", if it differs, and of the setting under the ear's name. For `gain_chart`."""
     rows: dict[str, list[str]]
     """A cell for each band, with any change in brackets."""
     noticed: list[tuple[int, int]]
@@ -171,7 +188,7 @@ def both_ears(record: SessionRecord, before: Fitting, after: Fitting) -> dict[Ea
         rows["Ratio"] = list(map(partial(_with_change, decimals=1), new, new - old))
         places = np.argwhere(np.abs(changes_db[at]) >= LEAST_TONE_DB).tolist()
         noticed = [(level, band) for level, band in places]
-        baseline = {} if before == after else {"baseline": before_db}
+        baseline = {} if before == after else {"prescribed": before_db}
         views[ear] = EarView({**baseline, ear: after_db}, rows, noticed)
     return views
 
@@ -182,13 +199,23 @@ def _with_change(value: float, change: float, decimals: int = 0) -> str:
 
 
 def miss_grid(miss: Miss) -> Grid:
-    names = dict(zip(SPEECH_LEVELS_DB_SPL, SPEECH_NAMES, strict=True))
+    title = f"Measured minus target, in dB: {MEASURES[miss.measure].title}"
+    return Grid(title, _lines(miss.curves), signed=True)
+
+
+def achieved_grid(achieved: Achieved) -> Grid:
+    """In whole decibels, like the targets."""
+    measure = MEASURES[achieved.measure]
     lines = tuple(
-        (curve.ear, names.get(curve.level_db_spl, f"{curve.level_db_spl:g} dB"), curve.values_db)
-        for curve in miss.curves
+        (ear, speech, [None if value is None else round(value) for value in values])
+        for ear, speech, values in _lines(achieved.curves)
     )
-    return Grid(
-        f"How far the aid is above its target, in dB: {MEASURES[miss.measure].title}",
-        lines,
-        signed=True,
+    return Grid(f"Measured: {measure.title}, in {measure.unit}", lines)
+
+
+def _lines(curves: Sequence[MeasuredCurve]) -> tuple[Line, ...]:
+    names = dict(zip(SPEECH_LEVELS_DB_SPL, SPEECH_NAMES, strict=True))
+    return tuple(
+        (curve.ear, names.get(curve.level_db_spl, f"{curve.level_db_spl:g} dB"), curve.values_db)
+        for curve in curves
     )

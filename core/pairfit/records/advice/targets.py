@@ -19,9 +19,15 @@ from pairfit.records.record import SessionRecord
 from pairfit.sound.bands import SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import Fitting
 from pairfit.sound.speech_gain import FREQUENCIES_HZ, IN_BANDS, speech_gains_db
-from pairfit.units import EARS
+from pairfit.units import EARS, RIGHT_FIRST
+from pairfit.wording import counted, listed
 
 WholeDb = NDArray[np.int_]
+
+# British Society of Audiology (2018), Guidance on the verification of hearing devices using probe
+# microphone measurements.
+TOLERANCE_DB = 5
+TOLERANCE_UP_TO_HZ = 6000
 
 
 @dataclass(frozen=True)
@@ -92,14 +98,44 @@ class Miss:
         return round(float(np.sqrt(np.mean([miss**2 for miss, *_ in self._points]))), 1)
 
     @property
+    def outside(self) -> list[tuple[int, int]]:
+        """The curve and frequency, by index, of each value outside the usual tolerance."""
+        return [
+            (self.curves.index(curve), FREQUENCIES_HZ.index(hz))
+            for miss_db, curve, hz in self._points
+            if abs(miss_db) > TOLERANCE_DB and hz <= TOLERANCE_UP_TO_HZ
+        ]
+
+    @property
     def sentence(self) -> str:
         miss_db, curve, hz = max(self._points, key=lambda point: abs(point[0]))
+        measured = f"Measured {self._basis}, the aid"
         if not miss_db:
-            return "The aid meets every target that was measured."
-        return (
-            f"The aid is {self.rms_db:g} dB RMS from the targets. It is farthest in the "
+            return f"{measured} meets every target."
+        text = (
+            f"{measured} is {self.rms_db:g} dB RMS from the targets. It is farthest in the "
             f"{curve.ear} ear at {hz} Hz, for speech at {curve.level_db_spl:g} dB SPL: "
             f"{abs(miss_db):g} dB too {'high' if miss_db > 0 else 'low'}."
+        )
+        if self.outside:
+            text += (
+                f" At {counted(len(self.outside), 'point')} it is outside the British Society of "
+                f"Audiology's tolerance ({TOLERANCE_DB} dB, up to {TOLERANCE_UP_TO_HZ} Hz)."
+            )
+        return text
+
+    @property
+    def _basis(self) -> str:
+        """The ears and speech levels that were measured."""
+        levels = {
+            f"the {ear} ear": [f"{each.level_db_spl:g}" for each in self.curves if each.ear == ear]
+            for ear in RIGHT_FIRST
+        }
+        right, left = levels.values()
+        if right == left:
+            levels = {"both ears": right}
+        return " and ".join(
+            f"in {ears} at {listed(each)} dB SPL" for ears, each in levels.items() if each
         )
 
     @property
@@ -119,6 +155,6 @@ def miss_of(record: SessionRecord, achieved: Achieved) -> Miss:
     curves = []
     for at, curve in enumerate(achieved.curves):
         pairs = zip(curve.values_db, table[EARS.index(curve.ear), at].tolist(), strict=True)
-        misses = tuple(None if value is None else round(value - aim) for value, aim in pairs)
+        misses = tuple(None if value is None else round(value) - aim for value, aim in pairs)
         curves.append(replace(curve, values_db=misses))
     return Miss(achieved.measure, tuple(curves))

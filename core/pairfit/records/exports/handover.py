@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pairfit.errors import require_range
 from pairfit.records.advice.sentences import advice, warnings
-from pairfit.records.advice.target_tables import BASIS, TargetTables, target_tables
+from pairfit.records.advice.target_tables import BASIS, NOTES, TargetTables, target_tables
 from pairfit.records.record import SessionRecord
 from pairfit.sound.bands import BAND_NAMES
 from pairfit.sound.fitting import RATIO_RANGE
@@ -45,8 +45,8 @@ class Handover(TargetTables):
         """The whole sheet."""
         opening = zip((*self.heading, *self.advice))
         page: list[tuple[Cell, ...]] = [*opening, *self.changes.page, *zip(self.flags)]
-        for grid in self.targets.values():
-            page += [(), *grid.page]
+        for kind, grid in self.targets.items():
+            page += [(), *grid.page, *([(NOTES[kind],)] if kind in NOTES else [])]
         page.append((BASIS,))
         return [*page, (), *self.miss.page, (self.miss_sentence,)] if self.miss else page
 

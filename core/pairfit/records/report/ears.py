@@ -43,10 +43,9 @@ def hearing_block(record: SessionRecord) -> Block:
     return [
         columns([audiogram, *(_audibility(record, ear) for ear in RIGHT_FIRST)]),
         text(
-            "Shaded: average speech with the advised setting, calculated for a free field and not "
-            f"measured in the ear.{baseline} Black: thresholds. Dots and dashes: discomfort. Both "
-            "are estimated where they were not measured. The SII is the share of speech that is "
-            "audible in quiet (ANSI S3.5).",
+            "Shaded: average speech with the advised setting, calculated for a free field."
+            f"{baseline} Black: thresholds. Dots and dashes: discomfort. Both are estimated where "
+            "not measured. SII: the share of speech that is audible in quiet (ANSI S3.5).",
             "small",
         ),
     ]
@@ -84,7 +83,7 @@ def _not_advised(record: SessionRecord) -> Block:
 def _audibility(record: SessionRecord, ear: Ear) -> Block:
     audiogram, at = record.plan.audiogram, RIGHT_FIRST[ear]
     before, after = _compared(record)
-    fittings = ({} if before == after else {"baseline": before}) | {str(ear): after}
+    fittings = ({} if before == after else {"prescribed": before}) | {str(ear): after}
     rows = [["SII", *_SPEECH]]
     for name, fitting in zip(["Advised", "Baseline"], reversed(fittings.values()), strict=False):
         indices = (aided_sii(fitting, audiogram, level)[at] for level in SPEECH_LEVELS_DB_SPL)

@@ -67,7 +67,7 @@
 #let plot(chart) = {
   let above = if chart.x.panels.len() > 1 { 20pt } else { 12pt }
   muted(size: 6.5pt, grid(
-    columns: (9pt, 17pt, 1fr, 7pt), rows: (above, chart.height * 1pt - above - 20pt, 20pt),
+    columns: (9pt, 17pt, 1fr, 9pt), rows: (above, chart.height * 1pt - above - 20pt, 20pt),
     none, none, bold(size: 7.5pt, fill: colour(chart.colour), chart.title), none,
     align(horizon, rotate(-90deg, reflow: true, chart.y.label)), none, frame(chart), none,
     none, none, align(center + bottom, chart.x.label),

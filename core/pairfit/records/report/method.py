@@ -10,6 +10,7 @@ from pairfit.sound.bands import BAND_NAMES
 from pairfit.sound.scene import SENTENCES, Scene
 from pairfit.tables.numbers import number, per_ear, span
 from pairfit.version import VERSION
+from pairfit.wording import counted
 
 
 def method_facts(record: SessionRecord) -> list[tuple[str, str]]:
@@ -20,7 +21,7 @@ def method_facts(record: SessionRecord) -> list[tuple[str, str]]:
     )
     left_alone = ", ".join(BAND_NAMES[band] for band in plan.search.locked_bands)
     rows = {
-        **({"Method": _method(record), "Pairs": _pairs(record)} if record.history else {}),
+        **(_search_facts(record) if record.history else {}),
         "Compression": compression,
         "Ceiling": f"{per_ear(np.array(plan.ceiling_db_spl), 0)} dB SPL (free field).",
         CHOICE_NAMES["locked_bands"]: left_alone,
@@ -28,14 +29,24 @@ def method_facts(record: SessionRecord) -> list[tuple[str, str]]:
     return [(label, words) for label, words in rows.items() if words]
 
 
+def _search_facts(record: SessionRecord) -> dict[str, str]:
+    return {"Method": _method(record), "Protocol": _protocol(record), "Compared": _pairs(record)}
+
+
+def _protocol(record: SessionRecord) -> str:
+    if not record.plan.protocol:
+        return ""
+    count = len(departures(record))
+    followed = f"with {counted(count, 'departure')} from it" if count else "followed as written"
+    return f"{record.plan.protocol}, {followed}."
+
+
 def _method(record: SessionRecord) -> str:
     plan, kind = record.plan, record.plan.search.kind
-    found = f"Paired comparisons, learned by {kind.description}. Evidence: {kind.evidence}."
+    found = f"Paired comparisons, learned by {kind.description}."
+    found += f" Evidence for the method: {kind.evidence}."
     if plan.aid and not kind.is_adaptive:
         found += " Unlike in that study, settings were held to the aid's limits."
-    if plan.protocol:
-        count = len(departures(record))
-        found += f" Protocol: {plan.protocol}; departures from it: {count or 'none'}."
     if record.version != VERSION:
         found += f" Recorded with pairfit {record.version}."
     return found
@@ -44,7 +55,8 @@ def _method(record: SessionRecord) -> str:
 def _pairs(record: SessionRecord) -> str:
     plan = record.plan
     levels_db_spl = [trial.question.stimulus.level_db_spl for trial in record.trials_of(None)]
-    found = f"{len(levels_db_spl)}, of {_sound(plan.scene)} at {span(levels_db_spl)} dB SPL."
+    pairs = counted(len(levels_db_spl), "pair")
+    found = f"{pairs}, using {_sound(plan.scene)} at {span(levels_db_spl)} dB SPL."
     if plan.search.complaint:
         found += f" A return visit, for the complaint “{plan.search.complaint}”."
     if plan.ear_by_ear:

@@ -5,5 +5,5 @@ COLOURS = {
     "accent": "#0b6b78", "tint": "#e0f0f2", "warning": "#7a4b00", "warning_tint": "#fff1d2",
     "right": "#c62828", "left": "#1556c0", "threshold": "#1b2430", "discomfort": "#8a5a14",
     "unaided": "#7b8594", "prescribed": "#566170", "personalised": "#0b6b78",
-    "baseline": "#566170", "adjusted": "#6b3fa0",
+    "adjusted": "#6b3fa0",
 }  # fmt: skip
