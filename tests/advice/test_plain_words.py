@@ -72,7 +72,7 @@ def test_a_baseline_that_was_turned_down_or_adjusted_has_changed():
     assert what_changed(pressed) == "Less volume."
     plan = replace(RECORD.plan, prescribed=BASELINE.adjusted(1, 4), adjusted_from=BASELINE)
     assert what_changed(replace(RECORD, plan=plan)) == (
-        "More volume, counting the adjustment by hand."
+        "Counting the adjustment by hand: more volume."
     )
 
 

@@ -7,7 +7,7 @@ import pytest
 from pairfit import Aid
 from pairfit.loudness.reports import Press
 from pairfit.records.advice.qualifiers import qualifiers
-from pairfit.records.advice.sentences import evidence, warnings
+from pairfit.records.advice.sentences import evidence, headline, warnings
 from pairfit.records.advice.target_tables import both_ears, target_tables
 from pairfit.search.belief import Advice
 from pairfit.sound.speech_gain import IN_BANDS
@@ -62,6 +62,9 @@ def test_each_ear_shows_the_numbers_of_the_targets_even_under_the_limiter():
     for ear, view in shown.items():
         targets = [[cells[at] for at in IN_BANDS] for e, _, *cells in rows if e == ear.title()]
         assert list(view.rows.values())[:3] == targets
+    assert shown["left"].is_limited
+    soft = (plan.prescribed.adjusted(1, less_db) for less_db in (-25, -30))
+    assert not both_ears(record, *soft)["left"].is_limited
 
 
 def test_a_fall_in_the_sii_is_a_caution_with_a_remedy_but_no_warning_of_the_exports():
@@ -77,3 +80,19 @@ def test_a_fall_in_the_sii_is_a_caution_with_a_remedy_but_no_warning_of_the_expo
 def test_ties_are_told_only_if_there_were_some():
     record = checked(wins=(26, 4), whole=False)
     assert evidence(record) == "It won 26 of 30 blind pairs against the baseline."
+
+
+def test_a_measured_output_limit_is_the_first_caution_and_leads_to_the_targets():
+    record = replace(searched(), plan=replace(searched().plan, newer_ceiling_db_spl=(80, 90)))
+    first = qualifiers(record)[0]
+    assert "limit the aid's output" in first.text
+    assert (first.is_warning, first.remedy) == (True, "targets")
+
+
+def test_a_balanced_setting_and_an_unadjusted_baseline_are_named_so():
+    final = searched().personalised.adjusted(1, [[0] * 5, [-1] * 5])
+    assert "balanced by hand" in headline(replace(searched(), by_hand=final, centred=final))
+    baseline = searched().plan.prescribed
+    record = replace(searched(), plan=replace(searched().plan, adjusted_from=final))
+    assert both_ears(record, final, baseline)["left"].baseline_name == "Unadjusted baseline"
+    assert both_ears(record, baseline, final)["left"].baseline_name == "Baseline"

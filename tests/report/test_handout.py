@@ -106,6 +106,12 @@ def test_a_change_is_told_by_its_ear_its_tone_and_its_cost(page):
     assert Words.LESS_AUDIBLE.value not in page(preferring(in_left_ear(0, 0, 0, 4, 4)))
 
 
+def test_a_change_that_costs_speech_is_never_called_small(page, monkeypatch):
+    monkeypatch.setattr("pairfit.records.report.handout.audibility_cost", lambda *_: "It falls.")
+    text = page(replace(checked(), by_hand=in_left_ear(0, 0, 0, 0, -1)))
+    assert (Words.LESS_AUDIBLE.value in text, Words.SMALL_CHANGES.value in text) == (True, False)
+
+
 def test_each_program_has_its_own_advice(page):
     text = page([as_program(empty(), "At *the* #opera"), checked()])
     assert f"Speech in a crowd (babble) {Words.CHANGE.value}" in text

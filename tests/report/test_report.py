@@ -153,12 +153,14 @@ def middle(box, axis):
     return (float(box[f"{axis}Min"]) + float(box[f"{axis}Max"])) / 2
 
 
-def test_the_protocol_is_named_and_its_departures_are_counted(pages):
+def test_the_protocol_is_named_with_its_departures(pages):
     record = checked()
     plan = replace(record.plan, protocol=Assignment("#Own *one*", "mark", Condition()))
     record = replace(record, plan=plan)
     expected = f"Protocol #Own *one*, with {len(departures(record))} departure"
-    assert expected in pages(record)[0]
+    first = pages(record)[0]
+    assert departures(record)
+    assert all(text in first for text in (expected, *departures(record)))
 
 
 def test_the_report_names_who_where_which_aid_and_which_audiogram(pages):

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from pairfit.charts.results import gain_chart
-from pairfit.records.advice.target_tables import EarView
+from pairfit.records.advice.target_tables import LIMITED, EarView
 from pairfit.sound.bands import TONES
 from pairfit.sound.speech_gain import BAND_FREQUENCIES_HZ
 from pairfit.units import RIGHT_FIRST, Ear
@@ -49,7 +49,7 @@ class EarCard(QWidget):
         self._no_aid.setVisible(view is None)
         if view is None:
             return
-        names = {"prescribed": "Baseline", self._ear: name}
+        names = {"prescribed": view.baseline_name, self._ear: name}
         self._key.setText(key_text({role: names[role] for role in view.gains_db}))
         chart = gain_chart(view.gains_db, RIGHT_FIRST[self._ear])
         self._chart.show_chart(chart)
@@ -62,11 +62,14 @@ class BothEars(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.ears = {ear: EarCard(ear) for ear in RIGHT_FIRST}
-        layout = column(Beside(self.ears["right"], self.ears["left"]), label(NOTE, "muted"))
+        self.note = label(NOTE, "muted")
+        layout = column(Beside(self.ears["right"], self.ears["left"]), self.note)
         layout.setStretch(0, 1)
         self.setLayout(layout)
 
     def show_ears(self, views: Mapping[Ear, EarView], name: str) -> None:
         """`name` is the setting's, for the key."""
+        is_limited = any(view.is_limited for view in views.values())
+        self.note.setText(f"{NOTE} {LIMITED}" if is_limited else NOTE)
         for ear, ear_card in self.ears.items():
             ear_card.show_ear(views.get(ear), name)

@@ -11,7 +11,7 @@ from pairfit.errors import InputError
 from pairfit.prescribing.achieved import Achieved
 from pairfit.prescribing.measures import MeasureName
 from pairfit.records import settings
-from pairfit.records.advice.target_tables import BASIS, HEADER, NOTES, Grid, miss_grid
+from pairfit.records.advice.target_tables import BASIS, HEADER, LIMITED, NOTES, Grid, miss_grid
 from pairfit.records.advice.targets import miss_of
 from pairfit.records.exports.handover import ASSUMED_AID, AssumedAid, Handover, handover_of
 from pairfit.records.record import SessionRecord
@@ -141,7 +141,7 @@ class HandoverDialog(Dialog):
         self._add_tab("C&hange", self.changes, label(CHANGE_USE, "muted"), None)
         self.targets = {kind: GridView() for kind in TAB_NAMES}
         for kind, view in self.targets.items():
-            note = f"{BASIS} {NOTES.get(kind, '')}".strip()
+            note = f"{BASIS} {LIMITED} {NOTES.get(kind, '')}".strip()
             self._add_tab(TAB_NAMES[kind], view, label(note, "muted"), None)
         self._add_tab("&Achieved", self._measured)
         self.save = button("&Save what was achieved", self._save)

@@ -39,10 +39,10 @@ from pairfit_app.controls.reflow import scrolling
 
 OWN_SCENE = "This program's sound"
 VALUES = ("Soft", "Average", "Loud", "Ratio")
-EAR_COLUMNS: dict[Ear, int] = {"right": 4, "left": 9}
-"""Each ear's first column in the grid. An empty one stands on either side."""
-METER_COLUMN = 14
-GAP = 20
+EAR_COLUMNS: dict[Ear, int] = {"right": 3, "left": 8}
+"""Each ear's first column in the grid. An empty one stands between them."""
+METER_COLUMN = 12
+GAP = 16
 BAND_TITLES = [f"{tone.title()}\n{BAND_NAMES[at]}" for tone, bands in TONES.items() for at in bands]
 
 
@@ -174,8 +174,7 @@ class LiveDialog(Dialog):
         grid.addWidget(self._meters_heading, 0, METER_COLUMN, 1, 4)
         for first, texts in headings.items():
             _add_cells(grid, 1, first, (_cell(text, "muted") for text in texts))
-        for first in (*EAR_COLUMNS.values(), METER_COLUMN):
-            grid.setColumnMinimumWidth(first - 1, GAP)
+        grid.setColumnMinimumWidth(EAR_COLUMNS["left"] - 1, GAP)
         for line, (name, band) in enumerate(zip(BAND_TITLES, self.bands, strict=True), start=2):
             grid.addWidget(label(name, wrap=False), line, 0)
             grid.addLayout(band.gain, line, 1)
@@ -185,8 +184,8 @@ class LiveDialog(Dialog):
             meters = zip(band.meters, band.readings, strict=True)
             _add_cells(grid, line, METER_COLUMN, chain(*meters))
         start = "advice" if self._record.trials else "baseline"
-        note = _cell(f"Changes from the {start} are in brackets.", "muted")
-        grid.addWidget(note, grid.rowCount(), 1, 1, -1)
+        note = label(f"In brackets: the change from the {start}, before the limiter.", "muted")
+        grid.addWidget(note, grid.rowCount(), 0, 1, -1)
         return grid
 
     @property

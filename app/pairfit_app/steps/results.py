@@ -157,6 +157,7 @@ class ResultsStep(Panel):
             "check": ("Run the check", partial(self.step_wanted.emit, CHECK)),
             "discomfort": ("Measure discomfort…", self._measure_discomfort),
             "adjust": ("Listen and adjust…", self.listen.emit),
+            "targets": ("See the targets…", self._show_sheet),
         }
         if not self._is_calibrated:
             remedies["calibrate"] = "Calibrate", partial(self.step_wanted.emit, SOUND)
@@ -164,9 +165,11 @@ class ResultsStep(Panel):
 
     def _lead_on(self) -> None:
         """Settle the setting, set the aid to it, file the report, and give the handout."""
+        remedies = [each.remedy for each in self._summary.cautions]
+        needs_setting = bool(self._summary.change) or "targets" in remedies
         is_due = {
             self.balance: self._summary.is_balance_due,
-            self.sheet: bool(self._summary.change) and not self._has_shown_targets,
+            self.sheet: needs_setting and not self._has_shown_targets,
             self.report: self._result not in self.exporter.held("pdf"),
             self.handout: self._result not in self.exporter.held("handout"),
         }

@@ -55,7 +55,10 @@ def output_sentence(record: "SessionRecord") -> str:
         for ear, at in RIGHT_FIRST.items()
         if ear in plan.aided_ears
     )
-    return f"Discomfort was measured: limit the aid's output to {limits} (free field)."
+    return (
+        f"Discomfort was measured: limit the aid's output to {limits} (free field). The targets "
+        "give this at the eardrum and in the coupler."
+    )
 
 
 def _is_measured(plan: "Plan", ear: Ear) -> bool:

@@ -13,7 +13,7 @@ from pairfit.search.levels import NOTICED_DB
 from pairfit.sound.bands import BANDS, LEVEL_NAMES, TONES
 from pairfit.sound.fitting import Fitting
 from pairfit.units import RIGHT_FIRST, Array, Ear
-from pairfit.wording import capitalised, listed
+from pairfit.wording import capitalised, listed, uncapitalised
 
 LEAST_VOLUME_DB = NOTICED_DB[BANDS]
 LEAST_TONE_DB = 3.0
@@ -69,7 +69,7 @@ def what_changed(record: SessionRecord) -> str:
     if plan.adjusted_from is None:
         return difference(record, plan.prescribed, record.recommended)
     sentence = difference(record, plan.adjusted_from, record.recommended)
-    return f"{sentence.removesuffix('.')}, counting the adjustment by hand."
+    return f"Counting the adjustment by hand: {uncapitalised(sentence)}"
 
 
 def difference(record: SessionRecord, before: Fitting, after: Fitting) -> str:

@@ -12,7 +12,7 @@ from pairfit.records.advice.too_loud import binding_presses, still_too_loud
 from pairfit.records.record import SessionRecord
 from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL
 
-Remedy = Literal["check", "discomfort", "calibrate", "balance", "adjust"]
+Remedy = Literal["check", "discomfort", "calibrate", "balance", "adjust", "targets"]
 
 _OUTPUT_REMEDIES: dict[str, Remedy] = {
     NEEDS_MEASURING: "discomfort",
@@ -42,9 +42,7 @@ def conditions(record: SessionRecord) -> list[Qualifier]:
         text = f"In {where} the setting is still as loud as one that was too loud: {why}."
         found.append(Qualifier(text, "adjust" if record.by_hand else None))
     if text := output_sentence(record):
-        found.append(
-            Qualifier(text, _OUTPUT_REMEDIES.get(text), is_warning=text in _OUTPUT_REMEDIES)
-        )
+        found.append(Qualifier(text, _OUTPUT_REMEDIES.get(text, "targets")))
     if not plan.is_audible(record.recommended):
         if record.by_hand and plan.is_audible(plan.prescribed):
             found.append(Qualifier("The adjustment leaves too little speech audible.", "adjust"))

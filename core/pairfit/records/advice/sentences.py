@@ -39,7 +39,8 @@ def headline(record: SessionRecord) -> str:
     if record.by_hand == record.personalised:
         return "Use the personalised setting, as chosen by hand"
     if record.by_hand:
-        return "Use the setting that was adjusted by hand"
+        how = "balanced" if record.by_hand == record.centred else "adjusted"
+        return f"Use the setting that was {how} by hand"
     found = verdict(record)
     turned_down = ", turned down because it was too loud" if is_turned_down(record) else ""
     if found == KEEP:
@@ -53,8 +54,9 @@ def evidence(record: SessionRecord) -> str:
     """What the headline rests on."""
     found, check = verdict(record), record.preference
     if record.by_hand:  # The clinician may also pick a tested setting, against the evidence.
-        was_tested = record.by_hand in settings(record).values()
-        return f"The search and checks said: {found}." if was_tested else "No check has tested it."
+        if record.by_hand in settings(record).values():
+            return f"The search and checks said: {found}."
+        return "No check has tested it with this adjustment."
     if found == KEEP:
         return why_keep(record)
     blind = f"won {_blind_wins(check)}" if check else ""

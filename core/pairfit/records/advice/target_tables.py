@@ -43,6 +43,7 @@ BASIS = (
     "adult's ear."
 )
 _SAME_LIMIT = "It is the same limit as the ceiling, which is stated for a free field."
+LIMITED = "Gains are after the limiter, and changes are before it."
 NOTES: dict[MeasureName, str] = {
     "output": (
         "A Verifit raises the voice for loud speech, so it has a row of its own. The greatest "
@@ -170,6 +171,9 @@ class EarView:
     """A cell for each band, with any change in brackets."""
     noticed: list[tuple[int, int]]
     """The row and band of each gain whose change is large enough to hear."""
+    is_limited: bool
+    """Whether the limiter makes the two settings' gains differ by other than the changes."""
+    baseline_name: str
 
 
 def both_ears(record: SessionRecord, before: Fitting, after: Fitting) -> dict[Ear, EarView]:
@@ -189,7 +193,9 @@ def both_ears(record: SessionRecord, before: Fitting, after: Fitting) -> dict[Ea
         places = np.argwhere(np.abs(changes_db[at]) >= LEAST_TONE_DB).tolist()
         noticed = [(level, band) for level, band in places]
         baseline = {} if before == after else {"prescribed": before_db}
-        views[ear] = EarView({**baseline, ear: after_db}, rows, noticed)
+        is_limited = bool((after_db - before_db != changes_db)[at].any())
+        name = "Unadjusted baseline" if before == record.plan.adjusted_from else "Baseline"
+        views[ear] = EarView({**baseline, ear: after_db}, rows, noticed, is_limited, name)
     return views
 
 

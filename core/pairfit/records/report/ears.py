@@ -5,7 +5,7 @@ from pairfit.charts.audiogram import audiogram_chart, audiogram_key
 from pairfit.charts.results import gain_chart, speech_map_chart
 from pairfit.hearing.points import points_of
 from pairfit.records.advice.plain_words import difference
-from pairfit.records.advice.target_tables import EarView, both_ears
+from pairfit.records.advice.target_tables import LIMITED, EarView, both_ears
 from pairfit.records.record import SessionRecord
 from pairfit.records.report.layout import Block, columns, key, numbers, plot, text
 from pairfit.sound.bands import LEVEL_NAMES, SPEECH_LEVELS_DB_SPL, TONES
@@ -32,6 +32,8 @@ def setting_block(record: SessionRecord) -> Block:
     if before != after:
         by_hand = " before its adjustment by hand" if record.plan.adjusted_from else ""
         about += f" Dashed: the baseline{by_hand}. In brackets: the change from it."
+    if any(view.is_limited for view in views.values()):
+        about += f" {LIMITED}"
     return [columns(sides), text(about, "small"), _not_advised(record)]
 
 

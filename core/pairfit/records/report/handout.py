@@ -81,13 +81,14 @@ def _advice(records: Sequence[SessionRecord], say: Say) -> Block:
 def _program(record: SessionRecord, say: Say) -> Block:
     name = record.plan.program
     name = say(PROGRAMS[name]) if name in PROGRAMS else name
-    is_changed = _is_changed(record)
+    is_changed, is_less_audible = _is_changed(record), _is_less_audible(record)
+    small = [] if is_less_audible else [say(Words.SMALL_CHANGES)]
     return panel(
         text(say(Words.A_PROGRAM).format(name=name), "strong", colour="accent"),
         text(say(Words.CHANGE if is_changed else Words.KEEP), "strong"),
-        bullets(_changes(record, say) or [say(Words.SMALL_CHANGES)]) if is_changed else [],
+        bullets(_changes(record, say) or small) if is_changed else [],
         text(" ".join(map(say, _reasons(record)))),
-        text(say(Words.LESS_AUDIBLE), colour="warning") if _is_less_audible(record) else [],
+        text(say(Words.LESS_AUDIBLE), colour="warning") if is_less_audible else [],
     )
 
 

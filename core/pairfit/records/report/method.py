@@ -36,9 +36,9 @@ def _search_facts(record: SessionRecord) -> dict[str, str]:
 def _protocol(record: SessionRecord) -> str:
     if not record.plan.protocol:
         return ""
-    count = len(departures(record))
-    followed = f"with {counted(count, 'departure')} from it" if count else "followed as written"
-    return f"{record.plan.protocol}, {followed}."
+    if found := departures(record):
+        return f"{record.plan.protocol}, with {counted(len(found), 'departure')}. {' '.join(found)}"
+    return f"{record.plan.protocol}, followed as written."
 
 
 def _method(record: SessionRecord) -> str:
