@@ -188,11 +188,11 @@ def test_a_failed_call_is_a_fault_but_wine_s_lack_of_channels_is_not(system, mon
 def test_windows_itself_answers_each_call():
     from pycaw.utils import AudioUtilities
 
-    if not (devices := list_devices()):
-        pytest.skip("needs a sound card")
-    [endpoint] = [
-        e for e in AudioUtilities.GetAllDevices(0, 1) if e.FriendlyName == devices[0].name
-    ]
+    endpoints = AudioUtilities.GetAllDevices(0, 1)
+    names = [each.FriendlyName for each in endpoints]
+    if not (devices := [each for each in list_devices() if names.count(each.name) == 1]):
+        pytest.skip("needs a sound card with a name of its own")
+    endpoint = endpoints[names.index(devices[0].name)]
     slider, twin = (endpoint.AudioSessionManager.GetSimpleAudioVolume(None, False) for _ in "12")
     slider.SetMasterVolume(0.5, None)
     is_shared = twin.GetMasterVolume() == 0.5

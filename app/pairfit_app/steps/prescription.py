@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from pairfit.errors import InputError
@@ -22,7 +22,6 @@ from pairfit.records.record import SessionRecord
 from pairfit.records.settings import RULE, TARGET_TABLE
 from pairfit.session.controller import Controller
 from pairfit.sound.fitting import ATTACK_RANGE_MS, RELEASE_RANGE_MS, THRESHOLD_RANGE_DB_SPL, Fitting
-from pairfit.tables.numbers import per_ear
 from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, captioned, choice, column, label, number, row
@@ -106,6 +105,10 @@ class PrescriptionPicker(QWidget):
         self._choose(source=RULES["pf1"])
         self.changed.emit()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._show()
+
     def _set_dynamics(self, fitting: Fitting, threshold: float | None = None) -> None:
         values = threshold or AUTOMATIC, fitting.attack_ms, fitting.release_ms
         for box, value in zip(self._boxes.values(), values, strict=True):
@@ -129,7 +132,11 @@ class PrescriptionPicker(QWidget):
         except InputError as error:  # No caution: most audiograms fail while half typed.
             self._show_none(str(error))
             return
-        targets = Targets(SessionRecord("anyone", plan), plan.prescribed)
+        # The open session also knows of measured discomfort, which limits loud gains.
+        record = self._backend.view.record
+        if not (record and record.plan.basis == plan.basis):
+            record = SessionRecord("anyone", plan)
+        targets = Targets(record, plan.prescribed)
         self.table.show_setting(plan.prescribed, plan.aided_ears, targets.in_bands_db)
         self._summary.setText(_summary(plan, fit))
         self.cautioned.emit(self._cautions(plan))
@@ -199,9 +206,5 @@ class PrescriptionPicker(QWidget):
 
 
 def _summary(plan: Plan, fit: Approximation) -> str:
-    ceilings = per_ear(np.array(plan.ceiling_db_spl), 0)
     held = " Held to the aid's limits." if plan.unlimited else ""
-    return (
-        f"Gains are for average speech. {describe_threshold(fit)} "
-        f"Nothing plays above {ceilings} dB SPL.{held}"
-    )
+    return f"Gains are for average speech. {describe_threshold(fit)}{held}"
