@@ -10,6 +10,7 @@ from pairfit.records.advice.qualifiers import qualifiers
 from pairfit.records.advice.sentences import evidence, headline, warnings
 from pairfit.records.advice.target_tables import both_ears, target_tables
 from pairfit.search.belief import Advice
+from pairfit.search.plan import SearchPlan
 from pairfit.sound.speech_gain import IN_BANDS
 from tests.records.sessions import ASSUMED, MEASURED, checked, searched
 
@@ -96,3 +97,13 @@ def test_a_balanced_setting_and_an_unadjusted_baseline_are_named_so():
     record = replace(searched(), plan=replace(searched().plan, adjusted_from=final))
     assert both_ears(record, final, baseline)["left"].baseline_name == "Unadjusted baseline"
     assert both_ears(record, baseline, final)["left"].baseline_name == "Baseline"
+
+
+def test_a_complaint_that_no_change_answers_is_named_with_a_remedy():
+    def complaints(record):
+        plan = replace(record.plan, search=SearchPlan("adaptive", "wide", complaint="sharp"))
+        return [
+            each.remedy for each in qualifiers(replace(record, plan=plan)) if "sharp" in each.text
+        ]
+
+    assert (complaints(kept(0.5)), complaints(checked())) == (["adjust"], [])

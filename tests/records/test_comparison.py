@@ -28,7 +28,7 @@ def test_one_band_apart_worked_by_hand():
     shown_db = band_gains_db(earlier, {"best": BEST})["best"][0, :, 2]
     assert (shown_db <= [10, 9, 5]).all()
     cells = (", ".join(map(str, shown_db + more_db)) for more_db in (0, 5))
-    row = ("Gain at 50, 65, 80 dB, 1–2 kHz", *cells, "5 dB")
+    row = ("Personalised gain at 50, 65, 80 dB, 1–2 kHz", *cells, "5 dB")
     assert row in comparison.rows
     assert {len(each) for each in comparison.rows} == {len(comparison.header)}
 

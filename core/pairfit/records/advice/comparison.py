@@ -24,7 +24,7 @@ _FACTS: dict[str, Callable[[SessionRecord], str]] = {
     "Method": lambda record: record.plan.search.kind.title,
     "Pairs": lambda record: str(len(record.trials_of(None))),
     "Levels": calibration_kind,
-    "Advice": verdict,
+    "Search and checks": verdict,
     "Setting to use": lambda record: role_name(recommended_name(record)),
 }
 
@@ -49,10 +49,10 @@ def compare(one: SessionRecord, other: SessionRecord) -> Comparison:
     levels = ", ".join(f"{level:g}" for level in SPEECH_LEVELS_DB_SPL)
     for band, name in enumerate(BAND_NAMES):
         ratios = (per_ear(record.personalised.ratios[:, band], 1) for record in both)
-        rows.append((f"Compression ratio, {name}", *ratios, ""))
+        rows.append((f"Personalised ratio, {name}", *ratios, ""))
     for band, name in enumerate(BAND_NAMES):
         gains = (per_ear(table[..., band], 0) for table in gains_db)
-        rows.append((f"Gain at {levels} dB, {name}", *gains, f"{widest_db[band]} dB"))
+        rows.append((f"Personalised gain at {levels} dB, {name}", *gains, f"{widest_db[band]} dB"))
 
     finding = (
         f"The personalised settings agree within {AGREEMENT_DB:g} dB in "

@@ -30,7 +30,7 @@ class Qualifier:
 
 def qualifiers(record: SessionRecord) -> list[Qualifier]:
     """All of them, those on the listener's comfort first."""
-    return [*conditions(record), *_unchecked(record), *doubts(record)]
+    return [*conditions(record), *_unchecked(record), *_unanswered(record), *doubts(record)]
 
 
 def conditions(record: SessionRecord) -> list[Qualifier]:
@@ -91,6 +91,16 @@ def _unchecked(record: SessionRecord) -> list[Qualifier]:
         return [Qualifier("No blind check has confirmed this yet.", "check")]
     if is_promising(record):
         return [Qualifier("A blind check could still show that a change is better.", "check")]
+    return []
+
+
+def _unanswered(record: SessionRecord) -> list[Qualifier]:
+    """A return visit's complaint, where the advice changes nothing for it."""
+    plan = record.plan
+    is_unchanged = bool(record.history) and record.recommended == plan.prescribed
+    if plan.search.complaint and is_unchanged:
+        text = f"No change was shown to help with the complaint “{plan.search.complaint}”."
+        return [Qualifier(text, "adjust")]
     return []
 
 
