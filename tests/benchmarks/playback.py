@@ -103,8 +103,11 @@ def trajectory(app, pairs=31):
     person = SimulatedClient(app.view.record.plan, 1)
     said, found, late_ms = [], [], []
     with Recorder() as aids:
-        start = aids.frames
         app.click(setup.start)
+        app.backend.stop()  # The practice pair is no part of the first.
+        pause(0.5)
+        start = aids.frames
+        app.do(lambda controller: controller.presenter.begin())
         for at in range(pairs):
             state = wait(lambda: app.view.presentation.heard and app.view.presentation)
             pause(0.1)
@@ -255,6 +258,7 @@ class Visit:
     def search(self, scene=None):
         plan = replace(self.app.view.record.plan, search=SearchPlan("adaptive", "wide"))
         self.app.do(lambda each: each.start_search(replace(plan, scene=scene or Scene())))
+        self.app.do(lambda controller: controller.presenter.begin())  # With no instructions.
 
     def press(self):
         """Too loud, just after the second sound of the pair that is playing."""
