@@ -85,20 +85,21 @@ def test_speech_map_at_1_khz():
 def test_audibility_cost_names_the_ear_and_level():
     cost = audibility_cost(AIDED, AIDED.adjusted(gain_changes_db=-6), LOPSIDED)
     left_over = aided_sii(Fitting([9, 14, 19, 24, 24], 1.3), LOPSIDED, 50)[1]
-    assert re.search(rf"in the right ear \(soft 0\.\d\d to {left_over:.2f}", cost)
+    assert re.search(
+        rf"right ear\..* soft speech on the right, from 0\.\d\d to {left_over:.2f}", cost
+    )
     assert audibility_cost(AIDED, AIDED, LOPSIDED) is None
 
 
-def test_audibility_cost_gives_every_notable_fall_with_its_own_ear(monkeypatch):
+def test_audibility_cost_names_each_level_and_ear_and_the_greatest_fall(monkeypatch):
     after = {50: [0.48, 0.52], 65: [0.48, 0.43], 80: [0.47, 0.41]}  # Left first.
     monkeypatch.setattr(
         "pairfit.audibility.speech_map.aided_sii",
         lambda fitting, _, level: [0.5, 0.5] if fitting == AIDED else after[level],
     )
     assert audibility_cost(AIDED, UNAIDED, LOPSIDED) == (
-        "The personalised setting makes less of average and loud speech audible. The SII falls in "
-        "the right ear (average 0.50 to 0.43, loud 0.50 to 0.41) and in the left ear (loud 0.50 "
-        "to 0.47)."
+        "The personalised setting makes less of average and loud speech audible in both ears. "
+        "The SII falls most for loud speech on the right, from 0.50 to 0.41."
     )
     after = dict.fromkeys(after, (0.5, 0.5)) | {80: (0.4, 0.4)}
-    assert audibility_cost(AIDED, UNAIDED, LOPSIDED).endswith("in both ears (loud 0.50 to 0.40).")
+    assert audibility_cost(AIDED, UNAIDED, LOPSIDED).endswith("from 0.50 to 0.40.")

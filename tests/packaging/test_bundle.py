@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -47,9 +47,11 @@ def pairfit(*arguments):
 
 
 def processes():
-    return [
-        each for each in psutil.process_iter(["exe"]) if each.info["exe"] == str(DIST / PROGRAM)
-    ]
+    found = []
+    for each in psutil.process_iter():
+        with suppress(psutil.Error, OSError):  # Wine gives a bare OSError for some of its own.
+            found += [each] if each.exe() == str(DIST / PROGRAM) else []
+    return found
 
 
 @contextmanager

@@ -152,7 +152,7 @@ def test_the_tolerance_is_5_db_up_to_6_khz(hz, miss_db, is_outside):
     values = (aim + miss_db * (at == hz) for at, aim in zip(FREQUENCIES_HZ, targets, strict=True))
     achieved = Achieved("output", (MeasuredCurve("left", 65, tuple(values)),))
     sheet = handover_of(replace(record, achieved=achieved))
-    assert sheet.is_outside_tolerance == ("tolerance" in sheet.miss_sentence) == is_outside
+    assert sheet.is_outside_tolerance == ("more than 5 dB off" in sheet.miss_sentence) == is_outside
 
 
 def test_what_was_achieved_is_kept(measured, tmp_path):

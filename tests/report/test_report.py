@@ -234,4 +234,4 @@ def test_all_that_was_measured_is_printed_beside_its_miss_on_two_pages(pages):
     assert f"Measured Soft 50 {'51 ' * 10}{'62 ' * 10}" in second
     for text in ("Off target", "Greatest SPL Eardrum", "in both ears at 50, 65 and 80"):
         assert text in second
-    assert "outside the British Society of Audiology's tolerance" in second
+    assert "it is more than 5 dB off" in second

@@ -157,6 +157,9 @@ def apply_theme(app: QApplication, dark: bool | None = None) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(c.unaided))
     app.setPalette(palette)
+    if dark:  # Fusion draws a field's frame darker than this colour, where it would be lost.
+        palette.setColor(role.Window, QColor(c.line).lighter(140))
+        app.setPalette(palette, "QAbstractSpinBox")  # type: ignore[arg-type]  # Its stub says bytes.
     QDir.setSearchPaths("assets", [str(ASSETS)])  # A style sheet cannot spell every path.
     app.setStyleSheet(_STYLE.format(c=c, dot=_dot(c.accent, c), grey_dot=_dot(c.unaided, c)))
 

@@ -113,7 +113,7 @@ class CheckStep(Panel):
     def _words_card(self) -> QFrame:
         about = (
             f"Is one setting clearer? The client repeats {checks.LIST_WORDS} words, "
-            "half through each. You mark them."
+            "half through each."
         )
         self._word_fields = holder(form({"Words": self.words, "Speech level": self.word_level}))
         return card(

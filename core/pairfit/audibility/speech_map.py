@@ -14,7 +14,7 @@ from pairfit.hearing.audiogram import Audiogram
 from pairfit.hearing.levels import discomfort_db_spl, threshold_db_spl
 from pairfit.sound.bands import AVERAGE_SPEECH_DB_SPL, LEVEL_NAMES, SPEECH_LEVELS_DB_SPL
 from pairfit.sound.fitting import Fitting
-from pairfit.units import EARS, RIGHT_FIRST, Ear
+from pairfit.units import EARS, Ear
 from pairfit.wording import listed
 
 NOTABLE_SII_DROP = 0.03
@@ -55,25 +55,22 @@ def audibility_cost(
     audiogram: Audiogram,
     name: str = "personalised",
 ) -> str | None:
-    """Every notable fall in the SII, by ear and speech level, if there is one."""
+    """The levels and ears at which the SII falls notably, if any, and the greatest fall."""
     before, after = (
         np.round([aided_sii(fitting, audiogram, level) for level in SPEECH_LEVELS_DB_SPL], 2)
         for fitting in (prescribed, other)
     )
-    has_fallen = np.round(before - after, 2) >= NOTABLE_SII_DROP
+    falls = np.round(before - after, 2)
+    has_fallen = falls >= NOTABLE_SII_DROP
     if not has_fallen.any():
         return None
     levels = [LEVEL_NAMES[level] for level in np.flatnonzero(has_fallen.any(axis=1))]
-    falls = {}
-    for ear, at in RIGHT_FIRST.items():
-        falls[f"the {ear} ear"] = ", ".join(
-            f"{LEVEL_NAMES[level]} {before[level, at]:.2f} to {after[level, at]:.2f}"
-            for level in np.flatnonzero(has_fallen[:, at])
-        )
-    right, left = falls.values()
-    if right == left:
-        falls = {"both ears": right}
-    places = " and ".join(f"in {ears} ({figures})" for ears, figures in falls.items() if figures)
+    level, ear = np.unravel_index(falls.argmax(), falls.shape)
+    ears = "both ears" if has_fallen.any(axis=0).all() else f"the {EARS[ear]} ear"
+    most = ""
+    if has_fallen.sum() > 1:
+        most = f" most for {LEVEL_NAMES[level]} speech on the {EARS[ear]},"
     return (
-        f"The {name} setting makes less of {listed(levels)} speech audible. The SII falls {places}."
+        f"The {name} setting makes less of {listed(levels)} speech audible in {ears}. "
+        f"The SII falls{most} from {before[level, ear]:.2f} to {after[level, ear]:.2f}."
     )

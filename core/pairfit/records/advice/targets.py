@@ -24,8 +24,7 @@ from pairfit.wording import counted, listed
 
 WholeDb = NDArray[np.int_]
 
-# British Society of Audiology (2018), Guidance on the verification of hearing devices using probe
-# microphone measurements.
+# pairfit's own choice: one step of an audiogram, as far as the top band reaches.
 TOLERANCE_DB = 5
 TOLERANCE_UP_TO_HZ = 6000
 
@@ -99,7 +98,7 @@ class Miss:
 
     @property
     def outside(self) -> list[tuple[int, int]]:
-        """The curve and frequency, by index, of each value outside the usual tolerance."""
+        """The curve and frequency, by index, of each value outside the tolerance."""
         return [
             (self.curves.index(curve), FREQUENCIES_HZ.index(hz))
             for miss_db, curve, hz in self._points
@@ -119,8 +118,8 @@ class Miss:
         )
         if self.outside:
             text += (
-                f" At {counted(len(self.outside), 'point')} it is outside the British Society of "
-                f"Audiology's tolerance ({TOLERANCE_DB} dB, up to {TOLERANCE_UP_TO_HZ} Hz)."
+                f" At {counted(len(self.outside), 'point')} up to {TOLERANCE_UP_TO_HZ} Hz "
+                f"it is more than {TOLERANCE_DB} dB off."
             )
         return text
 
