@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from pairfit.records.record import SessionRecord
-from pairfit.session.controller import Controller
+from pairfit.session.controller import PRESSED, Controller
 from pairfit.session.presenter import FLATTENED
 from pairfit.session.steps import steps_done
 from pairfit.session.view import View
@@ -200,7 +200,7 @@ class ClinicianWindow(QMainWindow):
         connection, notice = view.connection, view.presentation.notice
         if connection.status == "none" and connection.notice and self.step != SOUND:
             return notice or connection.notice, ("Choose the device", partial(self.go_to, SOUND))
-        if notice == FLATTENED:
+        if notice == FLATTENED or (notice.startswith(PRESSED) and connection.checked):
             return notice, ("Measure discomfort…", self.measure_discomfort)
         return notice or view.trouble, None
 

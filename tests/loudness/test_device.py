@@ -174,7 +174,9 @@ def test_measured_discomfort_rises_by_3_db_sets_the_ceiling_and_replaces_the_pre
     assert levels[:, 1] == pytest.approx(np.arange(65, 102, 3), abs=0.3)
     assert levels[:, 0].max() < 0
     assert "needs measuring" in advice(rig.controller.record)
+    assert "Nothing as loud" in rig.settle().presentation.notice
     rise_until(rig, "left", 86)
+    assert rig.settle().presentation.notice == ""
     record = rig.store.load(rig.controller.record.id)
     assert record.output_limit_db_spl == record.plan.ceiling_db_spl == (83, 98)
     assert "to 98 dB SPL in the right ear and 83 dB SPL in the left" in advice(record)

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psutil
@@ -47,11 +47,9 @@ def pairfit(*arguments):
 
 
 def processes():
-    found = []
-    for each in psutil.process_iter():
-        with suppress(psutil.Error, OSError):  # Wine gives a bare OSError for some of its own.
-            found += [each] if each.exe() == str(DIST / PROGRAM) else []
-    return found
+    """By their command, since Wine cannot tell a process's file."""
+    every = psutil.process_iter(["cmdline"])
+    return [each for each in every if (each.info["cmdline"] or [])[:1] == [str(DIST / PROGRAM)]]
 
 
 @contextmanager

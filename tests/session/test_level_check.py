@@ -128,6 +128,7 @@ def test_a_double_click_lowers_the_baseline_once():
     with pytest.raises(InputError):
         rig.controller.lower_baseline()
     assert rig.controller.record.plan.prescribed == Fitting(22, 1.5)
+    assert rig.settle().connection.notice.startswith("The baseline is now 18 dB lower.")
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from pairfit.records.plan import Plan
-from pairfit.session.device.discomfort import STEP_DB
+from pairfit.session.device.discomfort import STEP_DB, doubt_of
 from pairfit.session.view import View
 from pairfit.units import RIGHT_FIRST, Ear
 from pairfit_app.backend import Backend
 from pairfit_app.calibration.dialog import StopSound
-from pairfit_app.controls.basics import Table, button, label, row
+from pairfit_app.controls.basics import Message, Table, button, label, row
 from pairfit_app.controls.panel import Dialog
 from pairfit_app.controls.theme import colours
 
@@ -32,6 +32,7 @@ class DiscomfortDialog(Dialog):
             "&Too loud", lambda: self.do(lambda controller: controller.discomfort.too_loud())
         )
         self._level, self._state = label("", "figure"), label("", "muted")
+        self.doubt = Message()
         self._results = Table("Ceilings", ["Ceiling", "Discomfort level"])
         self.lay_out(
             label(
@@ -44,6 +45,7 @@ class DiscomfortDialog(Dialog):
             row(self.again, self.bearable, None, self.too_loud),
             self._results,
             self._state,
+            self.doubt,
             buttons=row(StopSound(backend), None, button("Close", self.accept)),
         )
         self.setMinimumWidth(560)
@@ -58,8 +60,12 @@ class DiscomfortDialog(Dialog):
 
     def _show(self, view: View) -> None:
         step, record = view.discomfort, view.record
+        is_measured = record and {each.ear for each in record.plan.discomfort} >= set(
+            record.plan.aided_ears
+        )
+        at_rest = "Each ear is measured" if is_measured else "Choose an ear"
         self._level.setText(
-            f"{step.ear.title()} ear, {step.level_db_spl:g} dB SPL" if step else "Choose an ear"
+            f"{step.ear.title()} ear, {step.level_db_spl:g} dB SPL" if step else at_rest
         )
         self._level.setStyleSheet(f"color: {getattr(colours(), step.ear if step else 'muted')}")
         is_last = step is not None and step.is_last
@@ -78,6 +84,7 @@ class DiscomfortDialog(Dialog):
         self._results.fill(rows)
         holds = "The press of Too loud holds until each aided ear is measured."
         self._state.setText(holds if record.too_loud else "")
+        self.doubt.say(None if step else doubt_of(plan), "warning")
 
 
 def _source(plan: Plan, ear: Ear) -> str:

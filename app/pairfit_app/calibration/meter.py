@@ -40,12 +40,13 @@ class MeterDialog(CalibrationDialog):
             "What measures the level", earphones if self._has_earphones else METERS
         )
         self.is_clinics = QCheckBox("These aids are the &clinic's: use this for every client")
-        self.is_clinics.setVisible(False)
+        self.is_clinics.setHidden(self._has_earphones)
+        self.is_clinics.setEnabled(False)
         self.reference.currentIndexChanged.connect(self._offer_sharing)
         self.reference.setPlaceholderText("Choose one")
         self.reference.setCurrentIndex(-1)
-        self.level = number("Level of the noise", -80, -20, -45, "dB")
-        self.level.setToolTip("0 dB is the most that the device can give.")
+        self.level = number("Level of the noise", -80, -20, -45, "dB FS")
+        self.level.setToolTip("0 dB FS is the most that the device can give.")
         self.level.setSingleStep(5)
         self.by_band = QCheckBox("&Band by band, to even out the device's frequency response")
         self.readings: dict[Place, QLineEdit] = {}
@@ -70,7 +71,9 @@ class MeterDialog(CalibrationDialog):
         self.setMinimumWidth(620)
 
     def _offer_sharing(self) -> None:
-        self.is_clinics.setVisible(self.reference.currentData() in ("coupler", "free field"))
+        self.is_clinics.setEnabled(self.reference.currentData() in ("coupler", "free field"))
+        if not self.is_clinics.isEnabled():
+            self.is_clinics.setChecked(False)
 
     def _grid(self, bands: list[int | None]) -> QWidget:
         widget = QWidget()

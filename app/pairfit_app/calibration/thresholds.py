@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from pairfit.playback.calibration import THRESHOLD_FREQUENCIES_HZ, Calibration
 from pairfit.playback.thresholds import HEARD_STEP_DB, UNHEARD_STEP_DB, ThresholdSearch
 from pairfit.session.controller import Controller
+from pairfit.tables.numbers import number
 from pairfit.units import RIGHT_FIRST
 from pairfit_app.backend import Backend
 from pairfit_app.calibration.dialog import CalibrationDialog
@@ -61,8 +62,8 @@ class ThresholdsDialog(CalibrationDialog):
         highlight(self.play, not (played or is_complete))
         highlight(self.save, is_complete)
         self._tone.setStyleSheet(f"color: {getattr(colours(), ear)}")
-        self._tone.setText(f"{ear.capitalize()} ear, {hz} Hz, {search.level_db_fs:g} dB")
-        found = {tone: f"{level:g} dB" for tone, level in search.found_db_fs.items()}
+        self._tone.setText(f"{ear.capitalize()} ear, {hz} Hz, {number(search.level_db_fs)} dB")
+        found = {tone: f"{number(level)} dB" for tone, level in search.found_db_fs.items()}
         self._table.fill(
             {
                 ear.capitalize(): [found.get((ear, hz), "") for hz in THRESHOLD_FREQUENCIES_HZ]

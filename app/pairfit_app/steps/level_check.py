@@ -96,7 +96,8 @@ class LevelCheckCard(Panel):
         if focused is self and self._waiting and self._waiting.isEnabled():
             self._waiting.setFocus()
         elif focused and self.isAncestorOf(focused) and not focused.isEnabled():
-            self._waiting = focused
+            # The last side would look like the answer to the next.
+            self._waiting = None if focused in self.places.values() else focused
             self.setFocus()
 
     def _leading(self, state: ConnectionState, is_playing: bool) -> QPushButton | None:

@@ -30,6 +30,7 @@ from pairfit.session.background.worker import Worker
 from pairfit.session.clinic import Clinic
 from pairfit.session.device.connection import Connection, Post
 from pairfit.session.device.discomfort import DiscomfortTest
+from pairfit.session.device.heard import IN_THE_CHECK
 from pairfit.session.device.level_check import LevelCheck
 from pairfit.session.device.sound_tests import SoundTests
 from pairfit.session.listener.setup import ListenerSetup
@@ -244,6 +245,8 @@ class Controller:
         lowered = Tuning.of(plan.prescribed, plan).turned(OVERALL, state.offset_db)
         self.session.adjust_baseline(lowered.fitting)
         self.level_check.play()
+        notice = f"The baseline is now {-state.offset_db} dB lower. Raise the speech to full level."
+        self.connection.change(notice=notice)
 
     def save_balance(self, fitting: Fitting) -> None:
         """The setting through which the client heard a talker in the middle."""
@@ -410,9 +413,11 @@ class Controller:
             self.discomfort.too_loud(heard.playing.level_db_spl)
         else:
             self.session.add_press(heard.press(pressed_at))
-            if heard.playing.purpose in ("sides", "level check"):
+            if heard.playing.purpose in IN_THE_CHECK:
                 self.connection.uncheck()
             notice = f"{PRESSED} Nothing as loud will play again today."
+            if (presses := len(self.session.record.too_loud)) > 1:
+                notice += f" That makes {presses} presses."
             if self._store.unsaved_reports:
                 notice += " It will be stored once the disk has room."
             self.presenter.interrupt(notice)

@@ -62,3 +62,4 @@ def test_measured_discomfort_shows_as_that_ears_ceiling(app, sound):
     app.click(dialog.too_loud)
     assert sound.ceilings["right"].text() == "Right 74 dB SPL"  # 65 + 4 * 3, less the last step.
     assert sound.ceilings["left"].text() == left
+    assert dialog.doubt.text().startswith("In the right ear the ceiling is below loud speech")

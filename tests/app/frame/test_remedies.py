@@ -54,6 +54,19 @@ def test_pairs_that_too_loud_has_flattened_lead_to_the_discomfort_test(app):
     assert isinstance(app.dialog, DiscomfortDialog)
 
 
+def test_each_press_of_too_loud_is_told_and_leads_to_the_discomfort_test(app):
+    app.connect()
+    app.check_level()
+    for _ in range(2):
+        app.do(lambda controller: controller.presenter.begin())
+        wait(lambda: app.view.presentation.heard)
+        app.backend.too_loud()
+        wait(lambda: "Too loud" in app.window.notice.text())
+    assert app.window.notice.text().endswith("That makes 2 presses.")
+    app.click(app.window.notice.remedy)
+    assert isinstance(app.dialog, DiscomfortDialog)
+
+
 def test_the_level_that_fits_is_applied_at_one_click(app):
     app.connect()
     app.check_level()

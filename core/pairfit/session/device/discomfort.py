@@ -1,20 +1,22 @@
 """The guided measurement of discomfort: a sweep in one ear, 3 dB louder at each click."""
 
 from dataclasses import dataclass, replace
-from math import floor
+from math import floor, inf
 
 from pairfit.hearing.levels import MAX_CEILING_DB_SPL
 from pairfit.loudness.reports import Discomfort
 from pairfit.loudness.rule import Rule
 from pairfit.playback.messages import Event, Heard, Sound
 from pairfit.playback.signals import sweep
+from pairfit.records.plan import Plan
 from pairfit.records.record import now
 from pairfit.session.device.connection import Connection
 from pairfit.session.device.heard import Playing
 from pairfit.session.presenter import Presenter
+from pairfit.sound.bands import LOUD_SPEECH_DB_SPL
 from pairfit.sound.dynamics import CEILING_RANGE_DB_SPL
 from pairfit.sound.fitting import UNAIDED
-from pairfit.units import EARS, Ear
+from pairfit.units import EARS, RIGHT_FIRST, Ear
 
 STEP_DB = 3
 COMFORTABLE_DB_SPL = 65
@@ -22,6 +24,19 @@ CLEARANCE_DB = 9
 """How far under the ceiling, and under any press, it starts."""
 LIMITER_CLEARANCE_DB = 1
 """A sweep that the limiter touched would be quieter than it is recorded to be."""
+
+
+def doubt_of(plan: Plan) -> str | None:
+    """A ceiling so low limits every later fitting, and can be a misunderstood instruction."""
+    latest = {each.ear: each.ceiling_db_spl for each in plan.discomfort}
+    ears = [ear for ear in RIGHT_FIRST if latest.get(ear, inf) < LOUD_SPEECH_DB_SPL]
+    if not ears:
+        return None
+    where = "both ears" if len(ears) > 1 else f"the {ears[0]} ear"
+    return (
+        f"In {where} the ceiling is below loud speech, and it holds at later visits. "
+        "If that was a slip, measure again."
+    )
 
 
 @dataclass(frozen=True)
@@ -105,3 +120,5 @@ class DiscomfortTest:
         measured = Discomfort(self._step.ear, ceiling_db_spl, self._rule.calibration, now())
         self.cancel()
         self._presenter.session.add_discomfort(measured)
+        if self._presenter.state.notice and not self._presenter.session.record.too_loud:
+            self._presenter.interrupt("")  # The press that it told of has been replaced.
