@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from pairfit.records.advice.standing import Wins, standing
+from pairfit.loudness.reports import Press
+from pairfit.records.advice.standing import Wins, leading, standing
 from pairfit.records.store import Store
 from pairfit.search.belief import Advice
 from pairfit.search.plan import SearchPlan
@@ -14,7 +15,7 @@ from pairfit.session.procedure import Session
 from tests.benchmarks.searches.listeners import Guesser, prescription_of
 from tests.benchmarks.searches.simulated import ask
 from tests.benchmarks.searches.win_range import run
-from tests.records.sessions import empty, preferring, searched
+from tests.records.sessions import checked, empty, expected_to_lose, preferring, searched
 
 
 def test_the_range_is_rounded_outwards_and_the_expectation_down():
@@ -66,3 +67,17 @@ def test_good_odds_beside_no_clear_lead_are_explained(win_share, is_doubted):
     found = standing(replace(record, belief=replace(record.belief, advice=advice)))
     assert found.headline.startswith("Nothing is clearly better")
     assert found.change.endswith("The answers could still be chance.") == is_doubted
+
+
+@pytest.mark.parametrize("record", [expected_to_lose, lambda: checked(wins=(3, 25), whole=False)])
+def test_a_setting_that_should_lose_or_has_lost_is_not_called_leading(record):
+    found = standing(record())
+    assert (found.headline, found.odds, found.wins) == ("The baseline leads", "", None)
+    assert "leading" not in found.change.lower()
+
+
+def test_a_baseline_that_was_too_loud_leads_only_turned_down():
+    record = expected_to_lose()
+    record = replace(record, too_loud=(Press(record.plan.prescribed, 75),))
+    assert standing(record).headline == "The baseline leads, turned down"
+    assert leading(record) == record.recommended != record.plan.prescribed

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFileDialog, QRadioButton
 from pairfit import InputError
 from pairfit.hearing.examples import EXAMPLES
 from pairfit.protocols import Condition, Protocol, departures
-from pairfit.records.store import Store
+from pairfit.protocols.protocol import TRIAL_PLAN
+from pairfit.records.store import Client, Store
 from pairfit.session.background.studies import stored_roster
 from pairfit.session.background.worker import Worker
 from pairfit.session.procedure import learn
@@ -159,8 +160,8 @@ def test_a_participant_goes_through_a_locked_study_from_its_file(app, tmp_path, 
     assert app.view.record.plan.program == "Clear"
     app.menu("Protocols")
     table = app.dialog.table
-    wait(table.rowCount)
-    assert [table.item(0, at).text()[:7] for at in (1, 2)] == ["1. Done", "2. Done"]
+    wait(table.count)
+    assert [table.rows[0][at][:7] for at in (1, 2)] == ["1. Done", "2. Done"]
 
 
 def test_a_faulty_file_is_explained_and_own_recordings_are_saved_again(app, tmp_path, monkeypatch):
@@ -190,7 +191,7 @@ def test_a_session_that_waited_takes_the_order_that_is_now_due(app):
     def enter(controller):
         library = controller.clinic.library
         library.make_usual(library.add(Protocol("P", [Condition("A"), Condition("B")])).name)
-        controller.admit_example(EXAMPLES[3])
+        controller.admit(Client("waits"), TRIAL_PLAN, None)
         waiting = controller.record
         controller.admit_example(EXAMPLES[4])
         controller.session.answer(controller.session.next_question(), "same")

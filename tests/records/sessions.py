@@ -53,6 +53,13 @@ def preferring(best, record=None, reliable=True):
     return replace(record or searched(), belief=belief(best, reliable=reliable))
 
 
+def expected_to_lose(record=None):
+    """A search that is over, and whose best guess should win 3 of 10 pairs against the baseline."""
+    record = record or searched()
+    advice = Advice(record.plan.prescribed, 0.35, "keep the baseline", (0.2, 0.7))
+    return replace(record, belief=replace(record.belief, advice=advice, done=True))
+
+
 @cache
 def searched(subject=1, calibration=MEASURED):
     """A few pairs, and the paper's personalised setting as their result."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QListWidget, QTableWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from pairfit.protocols import Library, Protocol, read_protocol, write_protocol
 from pairfit.protocols.protocol import BUILT_IN
@@ -13,10 +13,11 @@ from pairfit.session.background.studies import stored_roster
 from pairfit.session.controller import Controller
 from pairfit.session.planning.duration import Summary
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import Table, button, column, confirm, label, named, row
+from pairfit_app.controls.basics import button, card, column, confirm, label, named, row
 from pairfit_app.controls.panel import Dialog
 from pairfit_app.controls.pickers import ask_file, ask_new_file
-from pairfit_app.controls.reflow import scrolling
+from pairfit_app.controls.rows import Rows
+from pairfit_app.protocols.facts import Facts
 
 LIST_WIDTH = 230
 
@@ -29,22 +30,24 @@ class ProtocolsDialog(Dialog):
     def __init__(self, parent: QWidget, backend: Backend) -> None:
         super().__init__(parent, backend, "Protocols")
         self._protocols: list[Protocol] = []
-        self._roster = Roster((), ())
+        self._roster = Roster()
         self.list = named(QListWidget(), "Protocols")
         self.list.setFixedWidth(LIST_WIDTH)
         self.list.setSpacing(3)
         self.list.currentRowChanged.connect(self._show_chosen)
-        self._about, self._count = label("", "muted"), label("", "heading")
-        self.table = Table("Who has done what", [])
-        self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
-        self.table.currentCellChanged.connect(self._show_departures)
+        self._about, self._count = label(), label("", "heading")
+        self.facts = Facts("Length", "Adjusts", "Checks", "Evidence", "Fingerprint")
+        self.table = Rows("Who has done what")
+        self.table.setSelectionMode(Rows.SelectionMode.SingleSelection)
+        self.table.selection_changed.connect(self._show_departures)
         self.departures = label()
         self.add = button("&Add from a file…", self._add)
         self.copy = button("&Save to a file…", self._copy)
         self.lock = button("&Lock…", self._lock)
         self.remove = button("&Remove…", self._remove)
-        who = scrolling(column(self.table, None))
-        sides = row(self.list, column(self._about, self._count, who, self.departures))
+        chosen = column(card("", self._about, self.facts), self._count, self.table, self.departures)
+        chosen.setStretch(2, 1)
+        sides = row(self.list, chosen)
         close = button("Close", self.accept)
         self.lay_out(sides, buttons=row(self.add, self.copy, self.lock, self.remove, None, close))
         self.resize(1000, 580)
@@ -77,13 +80,8 @@ class ProtocolsDialog(Dialog):
         protocol = self._protocols[at]
         self.lock.setEnabled(protocol not in BUILT_IN and not protocol.locked)
         self.remove.setEnabled(protocol not in BUILT_IN)
-        lines = (
-            protocol.description,
-            str(Summary.of(protocol, self.backend.view.listener.has_cues)),
-            f"Fingerprint, equal wherever the protocol is the same: {fingerprint(protocol)}",
-        )
-        self._about.setText("\n".join(filter(None, lines)))
-        self._show_roster(Roster((), ()))
+        self._describe(protocol)
+        self._show_roster(Roster())
         self._count.setText("Reading the sessions…")
 
         def read(path: Path | None) -> None:
@@ -95,25 +93,31 @@ class ProtocolsDialog(Dialog):
 
         self.do(lambda controller: controller.clinic.path, read)
 
+    def _describe(self, protocol: Protocol) -> None:
+        summary = Summary.of(protocol, self.backend.view.listener.has_cues)
+        self._about.setText(protocol.description or protocol.name)
+        self.facts.say(
+            f"{summary.pairs}. About {summary.minutes} min in all, without breaks",
+            summary.adjusts,
+            summary.checks or "none",
+            summary.evidence,
+            f"“{fingerprint(protocol)}” on every computer that has this very protocol",
+        )
+
     def _show_roster(self, roster: Roster) -> None:
         self._roster = roster
         header, *rows = roster.table
         self._count.setText(str(roster))
-        self.table.setColumnCount(len(header))
-        self.table.setHorizontalHeaderLabels(header)
-        self.table.fill({str(at): cells for at, cells in enumerate(rows, start=1)})
-        self.table.setVisible(bool(rows))
-        self.table.fit_columns()
-        self.table.setCurrentCell(-1, -1)
-        has_departures = any(each.departures for each in roster.participants)
-        hint = "Choose a participant to read their departures."
+        self.table.fill(header, rows)
+        has_departures = any(each.departures for each in roster.lines)
+        hint = "Choose a row to read where it departs from the protocol."
         self.departures.setText(hint if has_departures else "")
 
-    def _show_departures(self, at: int) -> None:
-        if at in range(len(self._roster.participants)):
-            participant = self._roster.participants[at]
-            found = " ".join(participant.departures) or "No departure."
-            self.departures.setText(f"{participant.client}. {found}")
+    def _show_departures(self) -> None:
+        if selected := self.table.selected:
+            line = self._roster.lines[selected[0]]
+            found = " ".join(line.departures) or "No departure."
+            self.departures.setText(f"{line.cells[0]}. {found}")
 
     def _add(self) -> None:
         def read(controller: Controller, path: Path) -> tuple[Protocol, bool]:

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QTabWidget
 
 from pairfit.errors import InputError
 from pairfit.playback.calibration import Calibration
-from pairfit.records.advice.standing import Standing, standing
+from pairfit.records.advice.standing import Standing, leading, standing
 from pairfit.records.advice.target_tables import EarView, both_ears
 from pairfit.records.plan import Plan
 from pairfit.records.record import SessionRecord
+from pairfit.records.study.roster import needs_no_check
 from pairfit.session.controller import Controller
 from pairfit.session.planning.headroom import headroom_warning
 from pairfit.session.view import View
@@ -28,6 +29,7 @@ from pairfit_app.controls.levels import LevelRange
 from pairfit_app.controls.panel import Panel
 from pairfit_app.controls.reflow import Beside, scrolling
 from pairfit_app.controls.transport import Transport
+from pairfit_app.sidebar import RESULTS, Sidebar
 
 BAND_STATES = {"open": "Not known yet", "settled": "Known", "indifferent": "Does not matter"}
 BARS = "Each bar is a setting. The filled squares are the bands whose compression ratio it raises."
@@ -39,6 +41,7 @@ class SearchProgress(Panel):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self._drawn: object = None
+        self._needs_no_check = False
         self.finish = button("", self._finish)
         self.transport = Transport(backend, self.finish)
         self.headline, self.change, self.odds = label("", "title"), label("", "lede"), label()
@@ -60,15 +63,16 @@ class SearchProgress(Panel):
     def show_record(self, record: SessionRecord) -> None:
         if self._drawn != (drawn := (record.id, record.belief, record.plan, record.outcomes)):
             self._drawn = drawn
-            self.backend.do(lambda _: _work_out(record), self._draw)
+            self.backend.do(lambda _: _work_out(record), lambda found: self._draw(*found))
 
     def show_view(self, view: View) -> None:
-        is_over = view.search_progress.is_done and not view.presentation.is_running
-        self.finish.setText("&Continue to check" if is_over else "Finish and &check")
-        highlight(self.finish, is_over)
+        step = "results" if self._needs_no_check else "check"
+        self.finish.setText(f"&Continue to {step}" if _is_over(view) else "Finish and &check")
+        highlight(self.finish, _is_over(view))
 
-    def _draw(self, found: tuple[Standing, dict[Ear, EarView]]) -> None:
-        leader, ears = found
+    def _draw(self, leader: Standing, ears: dict[Ear, EarView], needs_no_check: bool) -> None:
+        self._needs_no_check = needs_no_check
+        self.show_view(self.backend.view)
         self.headline.setText(leader.headline)
         self.change.setText(leader.change)
         self.odds.setVisible(bool(leader.odds))
@@ -79,12 +83,21 @@ class SearchProgress(Panel):
 
     def _finish(self) -> None:
         self.backend.stop()
-        self.finished.emit()
+        sidebar = self.window().findChild(Sidebar)
+        if sidebar and self._needs_no_check and _is_over(self.backend.view):
+            sidebar.step_chosen.emit(RESULTS)
+        else:
+            self.finished.emit()
 
 
-def _work_out(record: SessionRecord) -> tuple[Standing, dict[Ear, EarView]]:
+def _is_over(view: View) -> bool:
+    return view.search_progress.is_done and not view.presentation.is_running
+
+
+def _work_out(record: SessionRecord) -> tuple[Standing, dict[Ear, EarView], bool]:
     """Too slow for the window's thread."""
-    return standing(record), both_ears(record, record.plan.prescribed, record.personalised)
+    ears = both_ears(record, record.plan.prescribed, leading(record))
+    return standing(record), ears, needs_no_check(record)
 
 
 class LevelsPane(Panel):

@@ -179,7 +179,7 @@ def records(app, stalls):
         dialog = app.dialog
         wait(dialog.list.count)
         dialog.list.setCurrentRow(dialog.list.count() - 1)
-        wait(dialog.table.rowCount)
+        wait(dialog.table.count)
     close_dialogs(app)
     app.menu("Records…")
     with stalls.doing("Find a client among 20"):

@@ -4,12 +4,21 @@ from dataclasses import dataclass
 from math import ceil, floor
 
 from pairfit.records.advice.plain_words import difference
-from pairfit.records.advice.recommendation import KEEP, is_promising, search_advice, verdict
+from pairfit.records.advice.recommendation import (
+    KEEP,
+    is_promising,
+    lost_checks,
+    search_advice,
+    verdict,
+)
 from pairfit.records.advice.sentences import PAIRS, expected_wins, why_keep
+from pairfit.records.advice.too_loud import bearable
 from pairfit.records.record import SessionRecord
+from pairfit.sound.fitting import Fitting
 from pairfit.wording import uncapitalised
 
 MOST_LISTED = 5
+EVEN_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -30,14 +39,29 @@ class Standing:
     wins: Wins | None = None
 
 
+def baseline_leads(record: SessionRecord) -> bool:
+    """Whether the search's best guess is the baseline, is expected to lose to it, or has lost."""
+    if record.personalised == record.plan.prescribed or lost_checks(record):
+        return True
+    return verdict(record) == KEEP and search_advice(record).win_share < EVEN_SHARE
+
+
+def leading(record: SessionRecord) -> Fitting:
+    """A baseline that was too loud leads only with less gain."""
+    return (
+        bearable(record, record.plan.prescribed) if baseline_leads(record) else record.personalised
+    )
+
+
 def standing(record: SessionRecord) -> Standing:
     plan, belief = record.plan, record.belief
     if not (belief and belief.answers):
         each = f"round of {plan.search.pairs_per_trajectory} pairs"
         when = "answer" if plan.search.kind.is_adaptive else each
         return Standing("No result yet", f"It is worked out after each {when}.")
-    if record.personalised == plan.prescribed:
-        return Standing("The baseline leads", " ".join([why_keep(record), *_ranking(record)]))
+    if baseline_leads(record):
+        how = "" if leading(record) == plan.prescribed else ", turned down"
+        return Standing(f"The baseline leads{how}", " ".join([why_keep(record), *_ranking(record)]))
     advice, wins = search_advice(record), None
     expected = expected_wins(record)
     odds = f"It should win {expected} of {PAIRS} blind pairs"
@@ -49,6 +73,8 @@ def standing(record: SessionRecord) -> Standing:
     odds += ", in the ear with the clearer change." if plan.ear_by_ear else "."
     change = difference(record, plan.prescribed, record.personalised)
     unclear = f"Nothing is clearly better than the baseline{'' if belief.done else ' so far'}"
+    if advice.win_share < EVEN_SHARE:  # A blind check has overruled these odds.
+        odds, wins = "", None
     is_unclear = verdict(record) == KEEP
     # Otherwise good odds would seem to contradict the headline.
     doubt = ["The answers could still be chance."] if is_unclear and is_promising(record) else []
