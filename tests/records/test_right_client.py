@@ -168,3 +168,11 @@ def test_the_open_session_follows_its_move_and_closes_when_deleted(store, misfil
     assert controller.record.client == "right"
     controller.change_records(lambda clinic: clinic.delete_session(misfiled.id))
     assert controller.record is None
+
+
+@pytest.mark.parametrize("typed", ["nunez", "NÚÑEZ", "soren", "LUKASZ", "mu-", "mü-"])
+def test_a_search_ignores_accents_and_case(store, typed):
+    store.save_client(client := Client("MÜ-1", "Søren Łukasz Núñez"))
+    store.save_client(Client("other", "Nunn"))
+    assert store.clients(typed) == [client]
+    assert store.client("MU-1") is None

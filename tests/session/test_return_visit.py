@@ -87,3 +87,14 @@ def test_the_visit_takes_the_newest_audiogram_and_leaves_the_usual_method():
     assert (plan.protocol, rig.store.recall(settings.USUAL_PROTOCOL)) == (None, None)
     rig.controller.new_program()
     assert rig.controller.record.plan.search.complaint is None
+
+
+def test_a_new_program_after_it_is_one_that_the_client_lacks():
+    rig = Rig()
+    first_visit(rig.store, replace(PLAN, program="Speech in babble"))
+    last = first_visit(rig.store, replace(PLAN, program="Speech in quiet"))
+    rig.controller.return_visit(rig.controller.left_with(last.id), "sharp", Aid())
+    rig.controller.new_program()
+    plan = rig.controller.record.plan
+    assert (plan.program, plan.scene.noise) == ("Speech in traffic", "traffic")
+    assert (plan.protocol.name, plan.prescribed) == ("Quick fitting", LEFT_WITH)

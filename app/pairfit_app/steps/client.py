@@ -24,7 +24,16 @@ from pairfit_app.audiogram.editor import AudiogramEditor
 from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.backend import Backend
 from pairfit_app.controls.aid import AidPicker
-from pairfit_app.controls.basics import button, card, column, confirm, label, row, text_field
+from pairfit_app.controls.basics import (
+    button,
+    card,
+    column,
+    confirm,
+    highlight,
+    label,
+    row,
+    text_field,
+)
 from pairfit_app.controls.cautions import CautionList, Remedy
 from pairfit_app.controls.panel import Panel
 from pairfit_app.controls.pickers import ask_file
@@ -62,6 +71,7 @@ class ClientStep(Panel):
         self.go_on.setAutoDefault(True)  # Enter presses it, once it has the focus.
         self._last_visit = ""
         self.return_visit = button("Return &visit…", lambda: self.returned.emit(self._last_visit))
+        self.return_visit.setAutoDefault(True)
         self.return_visit.hide()
         self._lay_out()
         self._set_aid(Aid())
@@ -132,7 +142,8 @@ class ClientStep(Panel):
 
     def forget(self) -> None:
         """Drop what was typed, and show the open session."""
-        self.edited, self._loaded = False, None
+        if self.edited:
+            self.edited, self._loaded = False, None
         self.redraw()
 
     def may_discard(self) -> bool:
@@ -210,14 +221,27 @@ class ClientStep(Panel):
         def found(session_id: str | None) -> None:
             if code == self.code.text().strip():
                 self._last_visit = session_id or ""
-                self.return_visit.setVisible(bool(session_id))
+                self._show_ways_on()
 
-        self.return_visit.hide()
+        self._last_visit = ""
+        self._show_ways_on()
         self.backend.do(lambda controller: controller.clinic.last_answered(code), found)
 
+    @property
+    def _has_thresholds(self) -> bool:
+        return any(map(any, self.editor.grid.rows()))
+
+    def _show_ways_on(self) -> None:
+        is_returning = bool(self._last_visit) and not self._has_thresholds
+        self.return_visit.setVisible(bool(self._last_visit))
+        highlight(self.return_visit, is_returning)
+        highlight(self.go_on, not is_returning)
+
     def _lead_on(self) -> None:
-        if any(map(any, self.editor.grid.rows())):
+        if self._has_thresholds:
             self.go_on.setFocus()
+        elif self._last_visit:
+            self.return_visit.setFocus()
         else:
             self.editor.start_typing()
 
@@ -297,6 +321,7 @@ class ClientStep(Panel):
         with suppress(InputError):
             audiogram = self.editor.audiogram()
         self.prescription.set_audiogram(audiogram, edited=True)
+        self._show_ways_on()
 
 
 def _caption(text: str, field: QWidget) -> QLabel:

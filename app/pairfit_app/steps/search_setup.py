@@ -26,6 +26,7 @@ from pairfit_app.protocols.choice import ProtocolChoice
 from pairfit_app.protocols.saving import SaveProtocolDialog
 from pairfit_app.protocols.scene_fields import SceneFields
 from pairfit_app.protocols.search_fields import SearchFields
+from pairfit_app.steps.return_card import ReturnCard
 
 
 class SearchSetup(Panel):
@@ -41,7 +42,7 @@ class SearchSetup(Panel):
         self._outlook = Outlook(can_start=True)
         self.protocol = ProtocolChoice(backend)
         self.protocol.chosen.connect(self._reload)
-        self._complaint = label("", "title")
+        self.return_visit = ReturnCard()
         self.caution, self.asymmetry = CautionBar(), CautionBar()
         self.levels, self.departures = label("", "muted"), label("", "muted")
         self.search, self.scene = SearchFields(backend), SceneFields(backend)
@@ -63,7 +64,7 @@ class SearchSetup(Panel):
         )
         self.check_level = button("Check the level &first", self.needs_sound.emit, "primary")
         notes = self.caution, self.asymmetry, self.levels, self.departures
-        page = column(self._complaint, self.protocol, *notes, self._fields)
+        page = column(self.return_visit, self.protocol, *notes, self._fields)
         page.addStretch(1)
         ways_on = self.start, self.start_quick, self.check_level
         buttons = row(self.unfold, self.save, None, self.adjust, *ways_on)
@@ -77,11 +78,12 @@ class SearchSetup(Panel):
         self._loaded = record.id, plan
         complaint = plan.search.complaint  # A return visit has a search of its own.
         self.protocol.setVisible(not complaint)
-        self._complaint.setText(f"Return visit: {complaint}")
-        self._complaint.setVisible(bool(complaint))
+        self.return_visit.setVisible(bool(complaint))
+        self.return_visit.show_plan(plan, self.backend.view.listener.has_cues)
         if record.id != self._session_id:
             self._session_id = record.id
-            self.unfold.setChecked(plan.protocol is None or bool(changed_choices(plan)))
+            is_as_offered = complaint or (plan.protocol and not changed_choices(plan))
+            self.unfold.setChecked(not is_as_offered)
         self._show_fields()
         self.search.show_plan(plan)
         self.scene.show_plan(plan)
@@ -133,6 +135,7 @@ class SearchSetup(Panel):
         else:
             self._show_asymmetry(asymmetry(plan))
             self.protocol.show_time_of(plan)
+            self.return_visit.show_plan(plan, self.backend.view.listener.has_cues)
             self.backend.do(
                 lambda _: judge(plan),
                 lambda found: self._show_outlook(*found),

@@ -1,6 +1,7 @@
 """The SQLite file: its tables, its format version, and its faults in plain words."""
 
 import os
+import re
 import sqlite3
 import unicodedata
 from collections.abc import Iterator
@@ -60,6 +61,9 @@ _JSON_COLUMNS = {
 }
 # A commit survives a power cut, on macOS too, and what is deleted is overwritten.
 _PRAGMAS = ("foreign_keys = ON", "synchronous = EXTRA", "fullfsync = ON", "secure_delete = ON")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "æ": "ae", "œ": "oe"})
+"""For letters that Unicode does not take apart."""
 
 
 class DamagedStoreError(StoreError):
@@ -151,6 +155,7 @@ def connect(path: Path | None, *, create: bool = True) -> sqlite3.Connection:
             raise StoreError(f"There are no records at {path}.")
         db = sqlite3.connect(path or ":memory:", check_same_thread=False)
         db.create_function("folded", 1, folded, deterministic=True)
+        db.create_function("unaccented", 1, unaccented, deterministic=True)
         try:
             for pragma in _PRAGMAS:
                 db.execute(f"PRAGMA {pragma}")
@@ -206,6 +211,13 @@ def folded(text: str) -> str:
     Turkish pairs the dotted and dotless i in its own way, so all four count as one letter.
     """
     return unicodedata.normalize("NFD", text).upper().casefold().replace("i\u0307", "i")
+
+
+def unaccented(text: str) -> str:
+    """Folded, and as typed on a keyboard without accents. It finds a client, but names none."""
+    if text.isascii():  # Most are, and a search reads every one.
+        return text.lower()
+    return _ACCENTS.sub("", folded(text)).translate(_PLAIN_LETTERS)
 
 
 @contextmanager

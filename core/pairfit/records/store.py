@@ -15,7 +15,14 @@ from pairfit.hearing.audiogram import Audiogram
 from pairfit.loudness.reports import Reports
 from pairfit.playback.calibration import Calibration
 from pairfit.playback.device import Device
-from pairfit.records.database import DamagedStoreError, Database, as_json, connect, folded
+from pairfit.records.database import (
+    DamagedStoreError,
+    Database,
+    as_json,
+    connect,
+    folded,
+    unaccented,
+)
 from pairfit.records.protocol import Assignment, Outline
 from pairfit.records.record import SessionRecord
 from pairfit.records.safekeeping import backups
@@ -27,6 +34,11 @@ T = TypeVar("T")
 
 MOST_CLIENTS_LISTED = 200
 _NEWEST_FIRST = "tested_on DESC, rowid DESC"
+_UNUSED_SESSION = (
+    "NOT EXISTS (SELECT 1 FROM trials WHERE session = id) AND json_valid(record)"
+    " AND json_extract(record, '$.notes', '$.typed_threshold', '$.too_loud', '$.by_hand',"
+    " '$.plan.adjusted_from', '$.achieved') = '[\"\",null,[],null,null,null]'"
+)
 
 
 @checked
@@ -69,12 +81,12 @@ class Store(Database):
 
     @checked
     def clients(self, text: str = "", limit: int = MOST_CLIENTS_LISTED) -> list[Client]:
-        """Those whose code or name holds the text, the most recently seen first."""
+        """Those whose code or name holds the text, accents aside, the most recently seen first."""
         rows = self._rows(
-            "SELECT * FROM clients WHERE instr(folded(code || ' ' || name), ?) ORDER BY"
+            "SELECT * FROM clients WHERE instr(unaccented(code || ' ' || name), ?) ORDER BY"
             " (SELECT max(julianday(started_at)) FROM sessions WHERE client = code) DESC,"
             " code LIMIT ?",
-            folded(text.strip()),
+            unaccented(text.strip()),
             min(max(limit, -1), sys.maxsize),
         )
         return [Client(*row) for row in rows]
@@ -224,14 +236,19 @@ class Store(Database):
 
     def delete_unused_sessions(self, code: str, keep: str) -> None:
         """Those that hold nothing that anyone entered."""
-        self._rows(
-            "DELETE FROM sessions WHERE client = ? AND id != ?"
-            " AND NOT EXISTS (SELECT 1 FROM trials WHERE session = id)"
-            " AND json_valid(record)"
-            " AND json_extract(record, '$.notes', '$.typed_threshold', '$.too_loud',"
-            " '$.by_hand', '$.plan.adjusted_from', '$.achieved') = ?",
-            *(self.stored_code(code), keep, '["",null,[],null,null,null]'),
-        )
+        query = f"DELETE FROM sessions WHERE client = ? AND id != ? AND {_UNUSED_SESSION}"
+        self._rows(query, self.stored_code(code), keep)
+
+    def delete_unused_client(self, code: str, audiogram: Audiogram) -> None:
+        """If nothing but this audiogram was ever entered for them. The backups stay as they are."""
+        if self.has_code(code) and [each for _, each in self.audiograms(code)] == [audiogram]:
+            self._rows(
+                "DELETE FROM clients WHERE code = ? AND name = '' AND notes = ''"
+                " AND NOT EXISTS (SELECT 1 FROM client_settings WHERE client = code)"
+                " AND NOT EXISTS"
+                f" (SELECT 1 FROM sessions WHERE client = code AND NOT ({_UNUSED_SESSION}))",
+                code,
+            )
 
     def recall(self, setting: Setting[T], client: str | None = None) -> T | None:
         """This computer's, or one client's."""

@@ -11,10 +11,11 @@ from typing import Literal
 
 from pairfit.errors import InputError, StoreError
 from pairfit.hearing.audiogram import Audiogram
+from pairfit.hearing.examples import EXAMPLES
 from pairfit.protocols import Library
 from pairfit.records import corrections
 from pairfit.records.advice.comparison import Comparison, compare
-from pairfit.records.database import DamagedStoreError
+from pairfit.records.database import DamagedStoreError, folded
 from pairfit.records.record import SessionRecord
 from pairfit.records.safekeeping import backups, transfer
 from pairfit.records.store import Client, SessionSummary, Store
@@ -57,6 +58,18 @@ class Clinic:
     def last_answered(self, code: str) -> str | None:
         """The id of the client's latest session that holds pairs."""
         return next((each.id for each in self.sessions(code) if each.pairs), None)
+
+    def session(self, session_id: str) -> SessionRecord | None:
+        """`None` if it is damaged, or has been deleted."""
+        ids = [session_id] if self._store.has_session(session_id) else []
+        return next(self._store.load_readable(ids), None)
+
+    def drop_unused_examples(self, but: str) -> None:
+        """An example that was only looked at is no client of the clinic's."""
+        for example in EXAMPLES:
+            if folded(example.code) != folded(but):
+                with suppress(StoreError):  # The next session that opens tries again.
+                    self._store.delete_unused_client(example.code, example.audiogram)
 
     def name_of(self, code: str) -> str:
         return client.name if (client := self.client(code)) else ""

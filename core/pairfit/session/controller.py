@@ -148,6 +148,7 @@ class Controller:
         self._serve(ListenerSetup.recall(self._store, session.record.client if session else None))
         self.learner.forget()
         self._store.remember(settings.OPEN_SESSION, session.record.id if session else None)
+        self.clinic.drop_unused_examples(but=session.record.client if session else "")
 
     def reopen(self, session_id: str) -> None:
         record = self._store.load(session_id)
@@ -206,8 +207,14 @@ class Controller:
         if record.trials_of(None) and (due := self.clinic.library.next_plan(record)):
             self._start_like(record, due)
             return
-        taken = {each.plan.program for each in self.session.programs()}
-        self._start_like(record, next_program(record.plan, taken))
+        if record.plan.follows:  # Its baseline is its own, and it has no protocol to pass on.
+            worn = {each.program for each in self.clinic.sessions(record.client) if each.pairs}
+            plan = self._as_quick_fitting(next_program(record.plan, {record.plan.program, *worn}))
+        else:
+            plan = next_program(
+                record.plan, {each.plan.program for each in self.session.programs()}
+            )
+        self._start_like(record, plan)
 
     def follow(self, session_id: str) -> None:
         """Repeat a stored session."""
@@ -217,6 +224,12 @@ class Controller:
     def left_with(self, session_id: str) -> SessionRecord:
         """A stored session, with its advice brought up to its last answer."""
         return learned(self._store.load(session_id))
+
+    def programs_left_with(self, last: SessionRecord) -> list[SessionRecord]:
+        """That session, then the latest that holds pairs of each of its client's other programs."""
+        answered = (each for each in reversed(self.clinic.sessions(last.client)) if each.pairs)
+        latest = {each.program: each.id for each in answered if each.program != last.plan.program}
+        return [last, *map(learned, self._store.load_readable(latest.values()))]
 
     def return_visit(self, last: SessionRecord, complaint: ComplaintName, aid: Aid | None) -> None:
         """Search from that session's advice, with the client's latest audiogram."""

@@ -1,5 +1,6 @@
 """A return visit: from what the client left with, a short search for their complaint."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,30 +20,54 @@ class Complaint:
     title: str
     scene: Scene
     levels_db_spl: tuple[float, float]
-    description: str
+    sound: str
+    change: str
+    programs: tuple[str, ...] = ()
+    """Those that it is clearly about, the likeliest first."""
+
+    @property
+    def description(self) -> str:
+        return f"{self.sound}. {self.change}."
+
+    def likely_program(self, programs: Collection[str]) -> str | None:
+        return next((name for name in self.programs if name in programs), None)
 
 
 COMPLAINTS: dict[ComplaintName, Complaint] = {
     "too loud": Complaint(
-        "Too loud", Scene(), (65, 80), "Raised speech in babble. Less gain, or more compression."
+        "Too loud", Scene(), (65, 80), "Raised speech in babble", "Less gain, or more compression"
     ),
     "too soft": Complaint(
-        "Too soft", Scene(noise=None), (50, 65), "Soft speech in quiet. More gain."
+        "Too soft",
+        Scene(noise=None),
+        (50, 65),
+        "Soft speech in quiet",
+        "More gain",
+        ("Speech in quiet",),
     ),
     "boomy": Complaint(
-        "Boomy", Scene(noise="traffic"), (60, 75), "Speech in traffic. Less gain below 1 kHz."
+        "Boomy",
+        Scene(noise="traffic"),
+        (60, 75),
+        "Speech in traffic",
+        "Less gain below 1 kHz",
+        ("Speech in traffic",),
     ),
     "sharp": Complaint(
         "Sharp or clattering",
         Scene(noise="restaurant"),
         (60, 75),
-        "Speech in a restaurant. Less gain, or more compression, above 2 kHz.",
+        "Speech in a restaurant",
+        "Less gain, or more compression, above 2 kHz",
+        ("Speech in a restaurant",),
     ),
     "unclear in noise": Complaint(
         "Unclear in noise",
         Scene(snr_db=2),
         (65, 75),
-        "Speech in loud babble. Less gain below 1 kHz, and more above.",
+        "Speech in loud babble",
+        "Less gain below 1 kHz, and more above",
+        ("Speech in babble", "Speech in a restaurant", "Speech in traffic"),
     ),
 }
 
