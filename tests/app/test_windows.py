@@ -280,19 +280,22 @@ def test_a_meter_calibration_shows_on_every_screen(app):
 
 
 def test_records_find_open_and_delete_a_client(learned, monkeypatch):
+    shown = learned.view.record
+    learned.do(lambda controller: controller.admit(Client("C2", "Núñez"), shown.plan, None))
+    learned.do(lambda controller: controller.reopen(shown.id))
     learned.menu("Records…")
     dialog = learned.dialog
-    QTest.keyClicks(dialog.search, "exam")
+    QTest.keyClicks(dialog.search, "nunez")
     wait(lambda: dialog.clients.count() == 1 and dialog.sessions.count())
     learned.do()
     QTest.keyClicks(dialog.notes, "whistles")
     learned.click(dialog.open_session)
-    assert learned.view.record.client == "Example 3"
-    assert learned.do(lambda controller: controller._store.client("Example 3")).notes == "whistles"
+    assert learned.view.record.client == "C2"
+    assert learned.do(lambda controller: controller._store.client("C2")).notes == "whistles"
     monkeypatch.setattr("pairfit_app.dialogs.records.confirm", lambda *_: True)
     learned.menu("Records…")
     dialog = learned.dialog
-    QTest.keyClicks(dialog.search, "exam")
+    QTest.keyClicks(dialog.search, "nunez")
     wait(lambda: dialog.clients.count() == 1)
     learned.do()
     learned.click(dialog.delete)
@@ -375,7 +378,8 @@ def test_every_screen_fits_names_its_controls_and_shows_codes_as_text(learned, w
 
 def test_a_rehearsal_answers_by_itself_and_leaves_the_records_alone(app, worker):
     window = rehearse(worker, app.window)
-    wait(lambda: window.backend.view.connection.checked and window.step == COMPARE)
+    wait(lambda: window.backend.view.connection.checked and window.isVisible())
+    assert window.step == COMPARE
     window.compare.widget.setup.widget.start.click()
     wait(lambda: window.backend.view.record.trials)
     assert window.backend.view.record.simulated
