@@ -1,9 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from pairfit import InputError
 from pairfit.records.advice.comparison import compare
+from pairfit.records.advice.target_tables import both_ears
 from pairfit.records.advice.targets import band_gains_db
 from pairfit.sound.scene import Scene
 from tests.records.sessions import empty, preferring, searched
@@ -13,7 +15,7 @@ BEST = searched().personalised
 
 def test_an_exact_repeat_agrees_everywhere():
     assert compare(searched(), searched()).sentence == (
-        "The personalised settings agree within 3 dB in 5 of 5 bands. "
+        "The advised settings agree within 3 dB in 5 of 5 bands. "
         "Their gains differ by 0.0 dB RMS, and by 0 dB at most."
     )
 
@@ -27,10 +29,23 @@ def test_one_band_apart_worked_by_hand():
     # The results show gains for speech, which lie under a steady sound's 10, 9 and 5 dB.
     shown_db = band_gains_db(earlier, {"best": BEST})["best"][0, :, 2]
     assert (shown_db <= [10, 9, 5]).all()
-    cells = (", ".join(map(str, shown_db + more_db)) for more_db in (0, 5))
-    row = ("Personalised gain at 50, 65, 80 dB, 1–2 kHz", *cells, "5 dB")
-    assert row in comparison.rows
-    assert {len(each) for each in comparison.rows} == {len(comparison.header)}
+    for side, more_db in zip(comparison.sides, (0, 5), strict=True):
+        *gains, _ratios = side.rows["left"].values()
+        assert [int(cells[2]) for cells in gains] == (shown_db + more_db).tolist()
+    assert comparison.apart["left"] == [(0, 2), (1, 2), (2, 2)]
+
+
+def test_the_gains_are_those_of_the_setting_that_is_advised():
+    louder = BEST.changed(soft_gains_db=BEST.soft_gains_db + np.array([[0], [6]]))
+    by_hand = replace(searched(), by_hand=louder, started_at=empty().started_at)
+    comparison = compare(searched(), by_hand)
+    earlier, later = comparison.sides
+    assert later.advice == "Use the setting that was adjusted by hand"
+    assert later.rows["right"] == both_ears(by_hand, louder, louder)["right"].rows
+    assert later.rows["left"] == earlier.rows["left"] != later.rows["right"]
+    assert (len(comparison.apart["right"]), comparison.apart["left"]) == (15, [])
+    assert "advised settings agree within 3 dB in 0 of 5" in comparison.sentence
+    assert "own results agree within 3 dB in 5 of 5" in comparison.sentence
 
 
 def test_what_spoils_a_repeat_is_said():

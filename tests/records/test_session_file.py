@@ -203,6 +203,6 @@ def test_any_one_change_is_refused_or_leaves_a_usable_record(path, data, value):
         return
     assert research_tables.trials_csv([record]).count(b"\n") == len(record.trials) + 1
     assert summarise([record]).rows
-    assert compare(record, record).rows
+    assert compare(record, record).sides
     path.write_bytes(sessions_json([record]))
     assert read_json(path) == replace(record, clinician="")  # No name leaves in this file.

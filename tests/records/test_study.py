@@ -95,3 +95,13 @@ def test_nothing_is_written_beside_an_earlier_study(records, tmp_path):
     with pytest.raises(InputError, match=r"already holds trials\.csv"):
         write_study(records, tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_changes_are_counted_as_the_results_advise_them():
+    kept = preferring(searched(2).plan.prescribed, searched(2))
+    by_hand = replace(kept, id="by hand", by_hand=searched(2).personalised)
+    first, second, *_ = summarise([searched(), kept, by_hand]).sentences
+    assert "2 with a change advised." in first
+    assert first.endswith("The searches and checks alone advised 1 change.")
+    assert "preference ratio" in second  # The finding comes before its caveats.
+    assert summarise([searched(), kept]).sentences[0].endswith("1 with a change advised.")

@@ -6,24 +6,35 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QMenu, QPushButton, QWidget
 
 from pairfit.hearing.audiogram import Audiogram
-from pairfit.records.advice.comparison import Comparison
+from pairfit.records.advice.sentences import headline
+from pairfit.records.record import SessionRecord
 from pairfit.records.store import MOST_CLIENTS_LISTED, Client, SessionSummary
-from pairfit.search.methods import METHODS
+from pairfit.records.study.roster import is_searched
 from pairfit.session.clinic import Clinic, History
 from pairfit.session.controller import Controller
+from pairfit.wording import capitalised
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import Table, button, card, column, confirm, label, named, row
+from pairfit_app.controls.basics import button, card, column, confirm, label, named, row
 from pairfit_app.controls.notes import Notes
 from pairfit_app.controls.panel import Dialog
+from pairfit_app.controls.rows import Rows
+from pairfit_app.dialogs.comparison import ComparisonDialog
 from pairfit_app.dialogs.whose import MoveDialog
 
-METHOD_TITLES = {method.name: method.title for method in METHODS.values()}
+HEADER = ("Date", "Program", "Return visit", "Pairs", "Advice")
 
 
-def describe(session: SessionSummary) -> str:
-    when = f"{session.started_at:%Y-%m-%d %H:%M}"
-    method = METHOD_TITLES.get(session.method, session.method)
-    return f"{when}   {session.program}   {session.pairs} pairs   {method}"
+def _cells(session: SessionSummary, record: SessionRecord | None = None) -> tuple[str, ...]:
+    """Until the record has been read, only what its summary holds."""
+    visit, pairs, advice = "", str(session.pairs), ""
+    if record:
+        if record.plan.follows:
+            visit = capitalised(record.plan.search.complaint or "yes")
+        if session.pairs and record.is_learned and not is_searched(record):
+            pairs += " so far"
+        if session.pairs or record.by_hand:
+            advice = headline(record) if record.is_learned else "Open it to work this out"
+    return f"{session.started_at:%Y-%m-%d %H:%M}", session.program, visit, pairs, advice
 
 
 def _corrections(
@@ -51,8 +62,7 @@ class RecordsDialog(Dialog):
         self.search = named(QLineEdit(placeholderText="Search by code or name"), "Search")
         self.clients = named(QListWidget(), "Clients")
         self._count = label("", "muted")
-        self.sessions = named(QListWidget(), "Sessions")
-        self.sessions.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        self.sessions = Rows("Sessions")
         self.audiograms = named(QListWidget(), "Audiograms")
         self.notes = Notes(backend, "Notes on this client")
         for widget in (self.audiograms, self.notes):
@@ -73,8 +83,9 @@ class RecordsDialog(Dialog):
         self.search.textChanged.connect(self._search)
         self.search.returnPressed.connect(self.sessions.setFocus)
         self.clients.currentRowChanged.connect(self._choose)
-        self.sessions.itemSelectionChanged.connect(self._enable)
-        self.sessions.itemActivated.connect(self._open)
+        self.sessions.came_into_sight.connect(self._read)
+        self.sessions.selection_changed.connect(self._enable)
+        self.sessions.activated.connect(self._open)
         details = column(
             card(
                 "",
@@ -90,9 +101,9 @@ class RecordsDialog(Dialog):
         details.setStretch(0, 1)
         body = row(column(self.search, self.clients, self._count), details)
         body.setStretch(0, 1)
-        body.setStretch(1, 3)
+        body.setStretch(1, 4)
         self.lay_out(body, buttons=row(self.delete, None, button("Close", self.reject)))
-        self.resize(920, 540)
+        self.resize(1180, 560)
         self._search()
 
     def _search(self) -> None:
@@ -120,11 +131,10 @@ class RecordsDialog(Dialog):
             self.do(lambda controller: controller.clinic.history(code), self._show)
 
     def _show(self, history: History) -> None:
-        self.sessions.clear()
         self.audiograms.clear()
         self._history, client = history, history.client
-        self.sessions.addItems([describe(session) for session in history.sessions])
-        self.sessions.setCurrentRow(0)
+        self.sessions.fill(HEADER, list(map(_cells, history.sessions)))
+        self.sessions.selectRow(0)
         self.audiograms.addItems([str(day) for day, _ in history.audiograms])
         self.audiograms.setCurrentRow(0)
         if client:
@@ -136,12 +146,28 @@ class RecordsDialog(Dialog):
             self.notes.edit("", None)
         self._enable()
 
+    def _read(self, at: int) -> None:
+        """The advice takes the whole record, so only the sessions in sight are read."""
+        history = self._history
+        session = history.sessions[at]
+
+        def read(controller: Controller) -> tuple[str, ...] | None:
+            if history is not self._history:  # Another client has been chosen since.
+                return None
+            return _cells(session, controller.clinic.session(session.id))
+
+        def show(cells: tuple[str, ...] | None) -> None:
+            if cells and history is self._history:
+                self.sessions.set_row(at, cells)
+
+        self.do(read, show)
+
     @property
     def _selected(self) -> list[str]:
-        return [self._history.sessions[index.row()].id for index in self.sessions.selectedIndexes()]
+        return [self._history.sessions[at].id for at in self.sessions.selected]
 
     def _enable(self) -> None:
-        count = len(self.sessions.selectedIndexes())
+        count = len(self.sessions.selected)
         self.open_session.setEnabled(count == 1)
         self.follow.setEnabled(count == 1)
         self.return_visit.setEnabled(count == 1)
@@ -188,14 +214,14 @@ class RecordsDialog(Dialog):
         )
 
     def _move_session(self) -> None:
-        session = self._history.sessions[self.sessions.selectedIndexes()[0].row()]
+        session = self._history.sessions[self.sessions.selected[0]]
         self._move(
             f"{session.client}'s session of {session.started_at:%Y-%m-%d %H:%M} and its audiogram",
             lambda clinic, code: clinic.move_session(session.id, code),
         )
 
     def _delete_session(self) -> None:
-        session = self._history.sessions[self.sessions.selectedIndexes()[0].row()]
+        session = self._history.sessions[self.sessions.selected[0]]
         self._remove(
             f"{session.client}'s session of {session.started_at:%Y-%m-%d %H:%M}, with its "
             f"{session.pairs} pairs",
@@ -242,14 +268,3 @@ class RecordsDialog(Dialog):
             self.do(
                 lambda controller: controller.delete_client(client.code), lambda _: self._search()
             )
-
-
-class ComparisonDialog(Dialog):
-    def __init__(self, parent: QWidget, backend: Backend, comparison: Comparison) -> None:
-        super().__init__(parent, backend, "Two sessions compared")
-        table = Table("Two sessions", comparison.header[1:])
-        table.fill({name: cells for name, *cells in comparison.rows})
-        self.lay_out(
-            label(comparison.sentence), table, None, buttons=row(None, button("Close", self.accept))
-        )
-        self.setMinimumWidth(880)

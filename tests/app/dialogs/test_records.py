@@ -1,6 +1,7 @@
 """Misfiled records, damage and a full disk, in the real windows."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -9,15 +10,18 @@ from PySide6.QtTest import QTest
 from pairfit.hearing.examples import EXAMPLES, FIRST_EXAMPLE
 from pairfit.hearing.found import Found
 from pairfit.records.database import default_path
+from pairfit.records.record import now
 from pairfit.records.safekeeping.backups import backups_of, check_and_back_up
 from pairfit.records.safekeeping.pages import PAGE_BYTES
 from pairfit.records.store import Store
+from pairfit.session.return_visit import return_plan
 from pairfit_app import application, caretaker
 from pairfit_app.controls import notes
 from pairfit_app.dialogs import records
 from pairfit_app.sidebar import CLIENT
 from tests.app.driver import wait
 from tests.records.damage import fill, zeroed
+from tests.records.sessions import checked, preferring, searched
 
 IMPORTED = Found("Meier, Anna", date(2021, 3, 4), EXAMPLES[4].audiogram)
 
@@ -117,3 +121,32 @@ def test_the_application_finds_damage_and_brings_the_records_back(qapp, worker, 
     assert len(backups_of(path)) > 1
     with Store(path) as store:
         assert [store.load(record.id) for record in stored] == stored
+
+
+def test_sessions_are_listed_with_their_advice_and_two_are_compared(app, store):
+    first = checked(whole=False)
+    back = replace(searched(), id="back", started_at=now(), plan=return_plan(first, "sharp"))
+    app.do(lambda _: [store.save(each) for each in (first, preferring(back.plan.prescribed, back))])
+    app.menu("Records")
+    dialog = app.dialog
+    dialog.search.setText(first.client)
+    wait(lambda: dialog.sessions.count() == 2 and all(row[-1] for row in dialog.sessions.rows))
+    assert [row[1:] for row in dialog.sessions.rows] == [
+        ("Speech in babble", "Sharp", "8 so far", "Keep the baseline"),
+        ("Speech in babble", "", "8", "Change to the personalised setting: confirmed blind"),
+    ]
+    app.click(dialog.compare)
+    assert app.dialog.windowTitle() == "Two sessions compared"
+
+
+def test_only_the_sessions_in_sight_are_read(app, store):
+    record = searched()
+    app.do(lambda _: [store.save(replace(record, id=str(number))) for number in range(60)])
+    app.menu("Records")
+    app.dialog.search.setText(record.client)
+    sessions = app.dialog.sessions
+    wait(lambda: sessions.count() == 60 and sessions.rows[0][-1])
+    app.do()
+    assert not sessions.rows[-1][-1]
+    sessions.scrollToBottom()
+    assert wait(lambda: sessions.rows[-1][-1]) == sessions.rows[0][-1]

@@ -23,6 +23,7 @@ def test_a_damaged_session_is_left_out_with_a_note(tmp_path):
         dialog.summarise.click()
         wait(lambda: "Working" not in dialog.message.text())
         assert "Damaged sessions left out: 1." in dialog.message.text()
-        assert dialog.tabs.tabText(1) == "Findings"
+        tabs = list(map(dialog.tabs.tabText, range(dialog.tabs.count())))
+        assert tabs == ["Sessions", "Findings", "Settings"]  # No test was run, so no figure.
         dialog.reject()
         app.close()

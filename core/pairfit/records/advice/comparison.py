@@ -1,68 +1,96 @@
 """Two sessions of one listener, side by side."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from pairfit.charts.chart import role_name
 from pairfit.errors import InputError
 from pairfit.records.advice.calibration import calibration_kind
-from pairfit.records.advice.recommendation import recommended_name, verdict
-from pairfit.records.advice.targets import Targets
+from pairfit.records.advice.sentences import headline
+from pairfit.records.advice.target_tables import both_ears
+from pairfit.records.advice.targets import Targets, WholeDb
 from pairfit.records.record import SessionRecord
-from pairfit.sound.bands import BAND_NAMES, BANDS, SPEECH_LEVELS_DB_SPL
-from pairfit.tables.numbers import per_ear
-from pairfit.wording import listed
+from pairfit.sound.bands import BANDS
+from pairfit.sound.fitting import Fitting
+from pairfit.units import EARS, Ear
+from pairfit.wording import counted, listed
 
 AGREEMENT_DB = 3.0
 """A band agrees if its gains for speech are this close, in both ears and at every speech level."""
 
-_FACTS: dict[str, Callable[[SessionRecord], str]] = {
-    "Program": lambda record: record.plan.program,
-    "Baseline": lambda record: record.plan.source,
-    "Method": lambda record: record.plan.search.kind.title,
-    "Pairs": lambda record: str(len(record.trials_of(None))),
-    "Levels": calibration_kind,
-    "Search and checks": verdict,
-    "Setting to use": lambda record: role_name(recommended_name(record)),
-}
+
+@dataclass(frozen=True)
+class Side:
+    """One session, with the setting that its results advise."""
+
+    title: str
+    advice: str
+    facts: str
+    rows: dict[Ear, dict[str, list[str]]]
+    """Of each aided ear, as the results show them."""
 
 
 @dataclass(frozen=True)
 class Comparison:
-    header: tuple[str, ...]
-    rows: tuple[tuple[str, ...], ...]
+    sides: tuple[Side, ...]
+    apart: dict[Ear, list[tuple[int, int]]]
+    """The row and band of each gain on which the two do not agree."""
     sentence: str
 
 
 def compare(one: SessionRecord, other: SessionRecord) -> Comparison:
-    """How far apart the two personalised settings are. The earlier session comes first."""
+    """How far apart the two advised settings are. The earlier session comes first."""
     if one.client != other.client:
         raise InputError("These sessions are of two clients. Choose two sessions of one.")
     both = sorted((one, other), key=lambda record: record.started_at)
-    gains_db = np.array([Targets(record, record.personalised).in_bands_db for record in both])
-    apart_db = np.abs(gains_db[1] - gains_db[0])
-    widest_db = apart_db.max(axis=(0, 1))
-
-    rows = [(name, *map(fact, both), "") for name, fact in _FACTS.items()]
-    levels = ", ".join(f"{level:g}" for level in SPEECH_LEVELS_DB_SPL)
-    for band, name in enumerate(BAND_NAMES):
-        ratios = (per_ear(record.personalised.ratios[:, band], 1) for record in both)
-        rows.append((f"Personalised ratio, {name}", *ratios, ""))
-    for band, name in enumerate(BAND_NAMES):
-        gains = (per_ear(table[..., band], 0) for table in gains_db)
-        rows.append((f"Personalised gain at {levels} dB, {name}", *gains, f"{widest_db[band]} dB"))
-
-    finding = (
-        f"The personalised settings agree within {AGREEMENT_DB:g} dB in "
-        f"{np.sum(widest_db <= AGREEMENT_DB)} of {BANDS} bands. Their gains differ by "
-        f"{np.sqrt(np.mean(apart_db**2)):.1f} dB RMS, and by {widest_db.max()} dB at most."
-    )
+    advised = [record.recommended for record in both]
+    personalised = [record.personalised for record in both]
+    apart_db = _apart_db(both, advised)
+    all_db = np.array(list(apart_db.values()))
+    findings = [
+        f"The advised settings {_agreement(apart_db)}. Their gains differ by "
+        f"{np.sqrt(np.mean(all_db**2)):.1f} dB RMS, and by {all_db.max()} dB at most."
+    ]
     if not all(record.belief and record.belief.answers for record in both):
-        finding = "One of these sessions has no result yet, so they say nothing of repeatability."
-    header = ("", *(f"{record.started_at:%Y-%m-%d %H:%M}" for record in both), "Most apart")
-    return Comparison(header, tuple(rows), " ".join([finding, *_reservations(*both)]))
+        findings = [
+            "One of these sessions has no result yet, so they say nothing of repeatability."
+        ]
+    elif advised != personalised:  # Only these tell whether the client answers alike.
+        findings.append(f"The searches' own results {_agreement(_apart_db(both, personalised))}.")
+    apart = {
+        ear: [(level, band) for level, band in np.argwhere(each_db > AGREEMENT_DB).tolist()]
+        for ear, each_db in apart_db.items()
+    }
+    return Comparison(tuple(map(_side, both)), apart, " ".join([*findings, *_reservations(*both)]))
+
+
+def _side(record: SessionRecord) -> Side:
+    plan, advised = record.plan, record.recommended
+    return Side(
+        f"{record.started_at:%Y-%m-%d %H:%M}, {plan.program}",
+        headline(record),
+        f"Baseline: {plan.source}. Method: {plan.search.kind.title}, "
+        f"{counted(len(record.trials_of(None)), 'pair')}. Levels: {calibration_kind(record)}.",
+        {ear: view.rows for ear, view in both_ears(record, advised, advised).items()},
+    )
+
+
+def _apart_db(both: Sequence[SessionRecord], fittings: Sequence[Fitting]) -> dict[Ear, WholeDb]:
+    """By level and band, in each ear that either session aids."""
+    earlier_db, later_db = (each.in_bands_db for each in map(Targets, both, fittings))
+    return {
+        ear: np.abs(later_db[at] - earlier_db[at])
+        for at, ear in enumerate(EARS)
+        if any(ear in record.plan.aided_ears for record in both)
+    }
+
+
+def _agreement(apart_db: dict[Ear, WholeDb]) -> str:
+    widest_db = np.max(list(apart_db.values()), axis=(0, 1))
+    return (
+        f"agree within {AGREEMENT_DB:g} dB in {np.sum(widest_db <= AGREEMENT_DB)} of {BANDS} bands"
+    )
 
 
 def _reservations(one: SessionRecord, other: SessionRecord) -> list[str]:

@@ -15,6 +15,8 @@ from pairfit.records.trials import TASK_NAMES
 
 MOST_BARS = 30
 """With more clients than this, each series is drawn as its spread instead."""
+FEWEST_PLACES = 5
+"""Room for so many clients, so that the bars of one or two stand by their labels."""
 LONGEST_LABEL = 20
 WIDTH_INCHES = 8
 PRINT_DPI = 200
@@ -96,6 +98,8 @@ def _bars(axes: Axes, clients: Sequence[str], series: Sequence[Sequence[float]])
     for at, (percents, (name, colour, hatch)) in enumerate(zip(series, _SERIES, strict=False)):
         centres = places - 0.4 + (at + 0.5) * width
         axes.bar(centres, percents, width, label=name, color=colour, hatch=hatch, edgecolor="white")
+    spare = max(FEWEST_PLACES - len(clients), 0) / 2
+    axes.set_xlim(-0.6 - spare, len(clients) - 0.4 + spare)
     short = [code if len(code) <= LONGEST_LABEL else f"{code[:9]}…{code[-10:]}" for code in clients]
     slanted = max(map(len, short)) * len(short) > 70
     shown, font = _as_text(short)

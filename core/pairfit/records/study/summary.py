@@ -25,6 +25,7 @@ from pairfit.wording import counted
 PAPER_RATIO = 10
 PAPER_ANOVA = "F(1, 18) = 122.36"
 SIMULATED = "Simulated: these figures test the software, and say nothing about people."
+THRESHOLDS = "dB HL at 0.5, 1, 2, 4, 6 kHz"
 NO_CONDITION = "Outside the conditions"
 
 Percents = tuple[float, ...]
@@ -98,6 +99,7 @@ def _pooled(sessions: Sequence[SessionRecord]) -> Study:
         _ratio(preference, ratio, simulated),
         *_tests(preference, anova, paired),
         *(_word_result(task, bars) for task, bars in words.items() if bars.clients),
+        *_caveats(sessions),
     )
     header, *rows = _table_3(sessions)
     return Study(simulated, header, tuple(rows), preference, words, ratio, anova, paired, sentences)
@@ -124,7 +126,7 @@ def _table_3(sessions: Sequence[SessionRecord]) -> list[tuple[str, ...]]:
         "Date": lambda record: str(record.started_at.date()),
         "Condition": condition_of,
         "Program": lambda record: record.plan.program,
-        "dB HL at 0.5, 1, 2, 4, 6 kHz": _thresholds,
+        THRESHOLDS: _thresholds,
         "Soft gains, dB": lambda record: per_ear(record.plan.prescribed.soft_gains_db, 0),
         "Prescribed ratios": lambda record: per_ear(record.plan.prescribed.ratios, 1),
         "Personalised ratios": lambda record: per_ear(record.personalised.ratios, 1),
@@ -179,18 +181,29 @@ def _word_percents(record: SessionRecord, task: Task) -> Percents:
 
 
 def _sample(sessions: Sequence[SessionRecord]) -> list[str]:
-    """Who is in the study, and who is not in its tests."""
+    """Who is in the study, and what they were advised."""
     total, clients = len(sessions), len({record.client for record in sessions})
     who = "simulated listener" if sessions[0].simulated else "client"
     methods = Counter(record.plan.search.kind.title for record in sessions)
     used = "; ".join(f"{name}: {n}" if n < total else name for name, n in methods.items())
-    found = [
+    changed = [record.recommended != record.plan.unadjusted for record in sessions]
+    found = [verdict(record) != KEEP for record in sessions]
+    text = (
         f"{counted(total, 'session')} of {counted(clients, who)} ({used}), "
-        f"{sum(verdict(record) != KEEP for record in sessions)} with a change advised."
-    ]
-    if sessions[0].simulated:
-        found.append(SIMULATED)
-    if clients < total:
+        f"{sum(changed)} with a change advised."
+    )
+    if changed != found:
+        text += (
+            " That counts what was adjusted by hand or turned down. "
+            f"The searches and checks alone advised {counted(sum(found), 'change')}."
+        )
+    return [text, SIMULATED] if sessions[0].simulated else [text]
+
+
+def _caveats(sessions: Sequence[SessionRecord]) -> list[str]:
+    """What qualifies the findings, and who is not in their tests."""
+    found = []
+    if len({record.client for record in sessions}) < len(sessions):
         found.append("A client with several sessions counts once, by the mean of those sessions.")
     if uncalibrated := sum(map(is_uncalibrated, sessions)):
         found.append(f"Uncalibrated: {counted(uncalibrated, 'session')}.")
