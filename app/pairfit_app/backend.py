@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 
 from pairfit.errors import PairfitError
 from pairfit.playback.device import Device
@@ -83,8 +83,9 @@ class Backend(QObject):
         future.add_done_callback(finish)
 
     def wait(self, most_s: float) -> None:
-        """For the jobs so far. Only before a window is up, since it holds up the caller."""
+        """For the jobs so far, and their outcomes. Only before a window is up: it blocks."""
         wait([self._thread.submit(lambda: None)], most_s)
+        QCoreApplication.sendPostedEvents(self)
 
     def stop(self) -> None:
         self._controller.stop()

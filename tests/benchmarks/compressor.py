@@ -39,7 +39,7 @@ from tests.sound.measures import (
 LEVELS = (50, 65, 80)
 RATES = (16000, 44100, 48000)
 FITTING = EXAMPLES[2].personalised
-SECONDS, ROUNDS = 60, 3
+SECONDS, ROUNDS = 60, 15
 MHA_HOPS = (64, 128, 256)
 
 

@@ -122,10 +122,8 @@ class ClientStep(Panel):
         if self._loaded != loaded:
             self._loaded = loaded
             client = Client(record.client, self.backend.view.client_name)
-            self._fill(client, plan.audiogram, record.tested_on)
+            self._fill(client, plan.audiogram, record.tested_on, given=plan)
             self.model.setText(record.aid_model)
-            self.prescription.set_given(plan)
-            self._set_aid(plan.aid)
             self._shows_example = plan.source == EXAMPLE_SOURCE
             if self.focusWidget() is self.code:
                 self.start_typing()
@@ -202,7 +200,11 @@ class ClientStep(Panel):
         self.prescription.set_aid(self.aid.aid)
 
     def _fill(
-        self, client: Client | None, audiogram: Audiogram | None, tested_on: date | None = None
+        self,
+        client: Client | None,
+        audiogram: Audiogram | None,
+        tested_on: date | None = None,
+        given: Plan | None = None,
     ) -> None:
         self.code.setText(client.code if client else "")
         self.name.setText(client.name if client else "")
@@ -211,8 +213,10 @@ class ClientStep(Panel):
         self._look_for_last_visit()
         self.editor.set_audiogram(audiogram, tested_on)
         self.prescription.clear()
-        self._set_aid(Aid())
-        self.prescription.set_audiogram(audiogram)
+        if given:
+            self.prescription.set_given(given)
+        self._set_aid(given.aid if given else Aid())
+        self.prescription.set_audiogram(audiogram)  # Last, so that only one baseline is worked out.
         self.edited = self._shows_example = False
 
     def _look_for_last_visit(self) -> None:
