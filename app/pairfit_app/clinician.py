@@ -239,7 +239,7 @@ class ClinicianWindow(QMainWindow):
         step.began.connect(self._began)
         step.listen.connect(self.listen_live)
         step.needs_sound.connect(partial(self.go_to, SOUND))
-        step.finished.connect(partial(self.go_to, CHECK))
+        step.finished.connect(self.go_to)
         return step
 
     def _check(self) -> CheckStep:

@@ -53,6 +53,11 @@ def wait(condition, timeout_s=120):
     return result
 
 
+def activate(window):
+    """Asked for until it holds, since a window that closes late takes the focus with it."""
+    wait(lambda: window.isActiveWindow() or window.activateWindow())
+
+
 class Driver:
     expects_an_error = False
     passes_the_opening = True

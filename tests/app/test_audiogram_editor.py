@@ -9,7 +9,7 @@ from pairfit import Audiogram, InputError
 from pairfit_app.audiogram.editor import AudiogramEditor
 from pairfit_app.controls.theme import colours
 from pairfit_app.dialogs.audiogram_import import ImportDialog
-from tests.app.driver import wait
+from tests.app.driver import activate, wait
 from tests.hearing.noah_samples import BOTH, action, export, patient
 
 PLAIN = Audiogram(left={500: 30, 4000: 50}, right={500: 20, 4000: 40})
@@ -20,9 +20,8 @@ def editor(qtbot):
     editor = AudiogramEditor()
     qtbot.addWidget(editor)
     editor.resize(640, 520)
-    with qtbot.waitActive(editor):
-        editor.show()
-        editor.activateWindow()
+    editor.show()
+    activate(editor)
     return editor
 
 

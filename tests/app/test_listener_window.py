@@ -18,7 +18,7 @@ from pairfit.session.simulation import SimulatedClient
 from pairfit_app.listener.tiles import Tile
 from pairfit_app.safeguard import Safeguard
 from pairfit_app.sidebar import CHECK, SOUND
-from tests.app.driver import Driver, pause, wait
+from tests.app.driver import Driver, activate, pause, wait
 from tests.listener.test_own_digits import record_digits
 from tests.session.rig import HeldWorker, learned_session
 
@@ -47,8 +47,7 @@ def set_up(app, **booth):
 
 def type_in(app, window, key, modifier=Qt.KeyboardModifier.NoModifier):
     """As the system sends it, to the window that has the focus."""
-    window.activateWindow()
-    wait(window.isActiveWindow)
+    activate(window)
     QApplication.instance().focusWindowChanged.emit(window.windowHandle())
     QTest.keyClick(window.windowHandle(), key, modifier)
     app.do()

@@ -153,7 +153,7 @@ class SearchFields(Fields):
     def _show_method(self) -> None:
         plan, method = self._plan, METHODS[self._key]
         assert plan
-        about = f"Typically {method.typical_pairs} pairs." if method.is_adaptive else AS_PUBLISHED
+        about = "It stops when it knows enough." if method.is_adaptive else AS_PUBLISHED
         self._about.setText(f"{about} Evidence: {method.evidence}.")
         loaded = f" ({len(self._candidates)} loaded)" if self._candidates else ""
         self.methods[LIST].setText(METHODS[LIST].title + loaded)

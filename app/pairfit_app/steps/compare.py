@@ -15,7 +15,7 @@ class CompareStep(Panel):
     began = Signal()
     listen = Signal()
     needs_sound = Signal()
-    finished = Signal()
+    finished = Signal(int)
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)

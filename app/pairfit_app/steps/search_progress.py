@@ -29,14 +29,15 @@ from pairfit_app.controls.levels import LevelRange
 from pairfit_app.controls.panel import Panel
 from pairfit_app.controls.reflow import Beside, scrolling
 from pairfit_app.controls.transport import Transport
-from pairfit_app.sidebar import RESULTS, Sidebar
+from pairfit_app.sidebar import CHECK, RESULTS
 
 BAND_STATES = {"open": "Not known yet", "settled": "Known", "indifferent": "Does not matter"}
 BARS = "Each bar is a setting. The filled squares are the bands whose compression ratio it raises."
 
 
 class SearchProgress(Panel):
-    finished = Signal()
+    finished = Signal(int)
+    """With the step that comes next."""
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
@@ -83,11 +84,8 @@ class SearchProgress(Panel):
 
     def _finish(self) -> None:
         self.backend.stop()
-        sidebar = self.window().findChild(Sidebar)
-        if sidebar and self._needs_no_check and _is_over(self.backend.view):
-            sidebar.step_chosen.emit(RESULTS)
-        else:
-            self.finished.emit()
+        skips_check = self._needs_no_check and _is_over(self.backend.view)
+        self.finished.emit(RESULTS if skips_check else CHECK)
 
 
 def _is_over(view: View) -> bool:
