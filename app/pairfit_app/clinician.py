@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from importlib import import_module
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent
@@ -70,6 +71,7 @@ class ClinicianWindow(QMainWindow):
         self._show_step(CLIENT)
         self.client.start_typing()
         take_turn(self, lambda: self.listener.winId())
+        take_turn(self, lambda: import_module("pairfit_app.help.window"))
 
     @cached_property
     def listener(self) -> ListenerWindow:
@@ -113,7 +115,7 @@ class ClinicianWindow(QMainWindow):
 
     def show_help(self, link: str = "") -> None:
         """Without a link, the guide opens at the current step."""
-        from pairfit_app.help.window import show_manual  # Not needed at the start.
+        from pairfit_app.help.window import show_manual  # Loaded after the start.
 
         section = f"{self.step + 1}-{STEP_NAMES[self.step].lower()}"
         show_manual(link or f"guide/first-fitting.md#{section}")

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -104,3 +106,11 @@ def test_a_dead_ear_counts_as_unaided(audiogram):
 def test_an_impossible_aid_is_refused(fields, message):
     with pytest.raises(InputError, match=message):
         Aid(**fields)
+
+
+def test_what_an_aid_has_worked_out_is_no_part_of_what_goes_to_the_worker():
+    aid = Aid(("right",), "open", 3)
+    before = pickle.dumps(aid)
+    assert aid.most_gains_db.shape == (2, 5)
+    assert pickle.dumps(aid) == before
+    assert pickle.loads(before) == aid

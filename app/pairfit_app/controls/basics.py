@@ -171,7 +171,8 @@ def _filled(layout: Box, parts: Sequence[Part]) -> Box:
 
 def confirm(parent: QWidget | None, question: str, action: str) -> bool:
     """Ask before something that cannot be undone; the default is not to."""
-    box = QMessageBox(QMessageBox.Icon.Warning, "pairfit", question, parent=parent)
+    # The first icon would stall the window while Qt searches the desktop's themes for it.
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "pairfit", question, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     yes = box.addButton(action, QMessageBox.ButtonRole.DestructiveRole)
     box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))

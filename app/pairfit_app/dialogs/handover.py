@@ -165,9 +165,8 @@ class HandoverDialog(Dialog):
         self.resize(QSize(960, 640).boundedTo(self.screen().availableSize() - FRAME))
         self.tabs.currentChanged.connect(self._show_save)
         self.save.hide()
-        self.do(
-            lambda controller: controller.clinic.recall(settings.AID) or ASSUMED_AID, self._load
-        )
+        # Once the dialog is drawn, which would otherwise keep waiting for the controller's thread.
+        take_turn(self, lambda: self.do(_assumed_aid, self._load))
 
     @property
     def measured(self) -> AchievedPage:
@@ -240,3 +239,7 @@ class HandoverDialog(Dialog):
         if self._sheet:
             QGuiApplication.clipboard().setText(self._sheet.text)
             self.message.say("Copied.")
+
+
+def _assumed_aid(controller: Controller) -> AssumedAid:
+    return controller.clinic.recall(settings.AID) or ASSUMED_AID

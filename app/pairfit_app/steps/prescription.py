@@ -21,11 +21,19 @@ from pairfit.records.plan import Plan
 from pairfit.records.record import SessionRecord
 from pairfit.records.settings import RULE, TARGET_TABLE
 from pairfit.session.controller import Controller
-from pairfit.sound.fitting import ATTACK_RANGE_MS, RELEASE_RANGE_MS, THRESHOLD_RANGE_DB_SPL, Fitting
+from pairfit.sound.fitting import (
+    ATTACK_RANGE_MS,
+    RELEASE_RANGE_MS,
+    THRESHOLD_RANGE_DB_SPL,
+    UNAIDED,
+    Fitting,
+)
+from pairfit.sound.speech_gain import speech_gains_db
 from pairfit_app.audiogram.layout_memory import LayoutMemory
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, captioned, choice, column, label, number, row
 from pairfit_app.controls.fitting_tables import BaselineTable
+from pairfit_app.controls.lazy import take_turn
 from pairfit_app.controls.pickers import TABLE_FILES, ask_file
 from pairfit_app.dialogs.targets import TargetsDialog
 
@@ -68,6 +76,7 @@ class PrescriptionPicker(QWidget):
             return controller.clinic.recall(TARGET_TABLE), controller.clinic.recall(RULE)
 
         backend.do(settings, self._recall)
+        take_turn(self, lambda: speech_gains_db(UNAIDED))  # Loads what the first baseline needs.
 
     @property
     def source(self) -> str:

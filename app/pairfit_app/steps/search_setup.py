@@ -20,6 +20,7 @@ from pairfit.tables.numbers import span
 from pairfit_app.backend import Backend
 from pairfit_app.controls.basics import button, column, highlight, label, row
 from pairfit_app.controls.cautions import CautionBar, Remedy
+from pairfit_app.controls.lazy import Lazy
 from pairfit_app.controls.panel import Panel
 from pairfit_app.controls.reflow import Beside, scrolling
 from pairfit_app.protocols.choice import ProtocolChoice
@@ -47,7 +48,7 @@ class SearchSetup(Panel):
         self.levels, self.departures = label("", "muted"), label("", "muted")
         self.search, self.scene = SearchFields(backend), SceneFields(backend)
         self.search.method_chosen.connect(self.scene.suit)
-        self._fields = Beside(self.search, self.scene)
+        self._fields = Lazy(lambda: Beside(self.search, self.scene))
         # Many fields change at once when a protocol is chosen, so the timer gathers them.
         self._edited = QTimer(self, singleShot=True, interval=0)
         self._edited.timeout.connect(self._look_ahead)

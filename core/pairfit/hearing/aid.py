@@ -1,6 +1,6 @@
 """The client's hearing aid, and the settings that it can deliver."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Literal, Self, get_args
 
@@ -96,6 +96,10 @@ class Aid:
             bool(ears), "No aided ear can hear anything that pairfit will play. Check the ears."
         )
         return replace(self, ears=ears)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without the cached tables, which another thread may add while this goes to the worker."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def is_aided(self) -> NDArray[np.bool_]:

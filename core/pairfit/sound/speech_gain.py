@@ -7,6 +7,7 @@ milliseconds, and needs no compiled code.
 """
 
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -100,7 +101,9 @@ def _detectors_db(attack_ms: float, release_ms: float) -> Array:
         [np.interp(np.log(time_ms), np.log(grid), row) for row in np.eye(len(grid))]
         for time_ms, grid in ((attack_ms, ATTACKS_MS), (release_ms, RELEASES_MS))
     )
-    return np.tensordot(np.outer(attack, release), _recorded_db("detectors"))
+    weights = np.outer(attack, release)
+    is_near = weights > 0
+    return np.tensordot(weights[is_near], _recorded_db("detectors", is_near), 1)
 
 
 @cache
@@ -115,6 +118,6 @@ def _energy_shares() -> Array:
     return np.asarray(powers / powers.sum(axis=(1, 2), keepdims=True))
 
 
-def _recorded_db(name: str) -> Array:
+def _recorded_db(name: str, part: Any = ...) -> Array:
     with np.load(FRAMES_FILE) as file:
-        return np.asarray(file[name], dtype=np.float64)
+        return np.asarray(file[name][part], dtype=np.float64)

@@ -21,6 +21,7 @@ from pairfit.search.plan import SearchPlan
 from pairfit.session.procedure import Session
 from pairfit.session.simulation import SimulatedClient, answer_all
 from pairfit_app.dialogs.recordings import RecordingsDialog
+from pairfit_app.rehearsal import RehearsalWindow
 from pairfit_app.sidebar import CHECK, CLIENT, COMPARE, RESULTS, SOUND
 from tests.app.driver import pause, wait
 from tests.benchmarks.features.inputs import at_each_size
@@ -162,6 +163,12 @@ def menus(app, stalls):
         with stalls.doing(f"Open “{text}”"):
             app.menu(text)
     close_dialogs(app)
+    with stalls.doing("Open the rehearsal", timed=False):
+        app.menu("Rehearse")
+        wait(
+            lambda: [each for each in app.window.findChildren(RehearsalWindow) if each.isVisible()]
+        )
+    app.window.findChild(RehearsalWindow).close()
 
 
 def records(app, stalls):

@@ -24,8 +24,8 @@ def measured(record: SessionRecord) -> list[str]:
 
 def measured_points(record: SessionRecord) -> list[tuple[str, float, float]]:
     """Word scores from conditions that the forecast's curves cover, as (setting, x, percent)."""
-    forecast, points = record.forecast, []
-    names = [name for name in settings(record) if name in shown(record)]
+    forecast, on_show, points = record.forecast, shown(record), []
+    names = [name for name in settings(record) if name in on_show]
     for task in WORD_TASKS:
         if not (forecast and (scores := record.word_scores(task))):
             continue
