@@ -150,7 +150,8 @@ def test_a_tab_of_one_ear_draws_the_setting_in_that_ears_colour(app, ear):  # no
         {"Intelligibility": "speech_map", "Input-output": "chart"}.items()
     ):
         results.tabs.setCurrentIndex(at + 1)
-        chart = getattr(results.panes[tab].widget, view).chart
+        shown = getattr(results.panes[tab].widget, view)
+        chart = wait(lambda shown=shown: shown.chart)
         roles = {line.role for line in chart.lines} - {"unaided", "threshold", "discomfort"}
         assert roles == {"prescribed", ear}
 

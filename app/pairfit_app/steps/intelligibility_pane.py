@@ -1,5 +1,6 @@
 """The results' tab on speech: what was measured, what is predicted, and what is audible."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QLabel
@@ -18,6 +19,7 @@ from pairfit_app.backend import Backend
 from pairfit_app.charts.plots import ChartView, key_text, legend_text
 from pairfit_app.controls.basics import Table, button, card, column, label, row
 from pairfit_app.controls.fitting_tables import EarSwitch
+from pairfit_app.controls.lazy import take_turn
 from pairfit_app.controls.pickers import SourcePicker
 from pairfit_app.controls.reflow import Beside
 from pairfit_app.steps.result_panes import EarPane
@@ -61,7 +63,7 @@ class IntelligibilityPane(EarPane):
         self.measured.setText("\n".join(measured))
         self._measured_card.setVisible(bool(measured))
         self._show_forecast(record)
-        self._show_audibility(record)
+        take_turn(self, partial(self._show_audibility, record))
 
     def show_view(self, view: View) -> None:
         if not self._asked_for_models:
