@@ -102,7 +102,7 @@ FEATURES = {
     ),
     "A session on disk, adaptive, 30 answers": lambda i: answering(i, 30 * i.size, **WIDE),
     "A session on disk, MLIRL, 217 answers": lambda i: answering(i, 217 * i.size),
-    "10 answers after 1 press of Too loud": lambda i: answering(i, 10, i.size, **WIDE),
+    "10 answers after Too loud": lambda i: answering(i, 10 * i.size, presses=1, **WIDE),
     "Render 3 pairs": rendering,
     "Forecast 1 program": forecasting,
     **{
