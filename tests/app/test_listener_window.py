@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
+from pairfit import Audiogram
 from pairfit.languages import translated
 from pairfit.records.booth import Booth, Needs, OwnDigits
 from pairfit.records.store import Store
@@ -281,3 +282,17 @@ def test_with_one_screen_each_word_is_hidden_until_it_is_asked_for(app, screen, 
         type_in(app, app.window, Key.Key_Space)
         assert check.word.text() == word
         app.click(check.right)
+
+
+def test_the_check_step_opens_for_the_next_client_after_a_check(app):
+    app.do(lambda controller: controller.open(learned_session(controller._store)))
+    app.connect()
+    app.check_level()
+    app.step(CHECK)
+    app.click(app.window.check.widget.starts["preference"])
+    app.enter_client("Next", Audiogram({500: 30, 4000: 50}, {500: 40, 4000: 60}))
+    app.step(CHECK)
+    assert (app.view.record.client, app.window.check.widget.transport.isVisible()) == (
+        "Next",
+        False,
+    )

@@ -62,7 +62,10 @@ class Transport(Panel):
             left = "" if running else "Finished"
         self.time_left.setText(left)
         unit = " pairs" if searching else ""
-        about = "about " if view.record and _ends_by_itself(view.record, self.check) else ""
+        is_estimate = (
+            view.record and (searching or mine) and _ends_by_itself(view.record, self.check)
+        )
+        about = "about " if is_estimate else ""
         count = f"{answers}{unit} done" if done else f"{answers} of {about}{expected}{unit}"
         stage = "practising" if state.is_practice_pair else STAGES.get(state.phase)
         if searching and running and state.question and view.record and view.record.plan.ear_by_ear:
