@@ -296,3 +296,12 @@ def test_the_check_step_opens_for_the_next_client_after_a_check(app):
         "Next",
         False,
     )
+
+
+def test_a_search_whose_result_is_late_still_leads_to_its_check(app):
+    app.do(lambda controller: controller.choose_protocol("Quick fitting"))
+    app.click(app.setup.start)
+    app.answer_all()
+    assert not app.view.record.is_learned  # The worker is held.
+    app.click(app.window.compare.widget.progress.widget.finish)
+    assert app.window.step == CHECK

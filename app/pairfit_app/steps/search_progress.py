@@ -42,7 +42,8 @@ class SearchProgress(Panel):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self._drawn: object = None
-        self._needs_no_check = False
+        self._needs_no_check: object = None
+        """What was drawn when no check was needed. That says nothing of a later result."""
         self.finish = button("", self._finish)
         self.transport = Transport(backend, self.finish)
         self.headline, self.change, self.odds = label("", "title"), label("", "lede"), label()
@@ -64,15 +65,21 @@ class SearchProgress(Panel):
     def show_record(self, record: SessionRecord) -> None:
         if self._drawn != (drawn := (record.id, record.belief, record.plan, record.outcomes)):
             self._drawn = drawn
-            self.backend.do(lambda _: _work_out(record), lambda found: self._draw(*found))
+            self.backend.do(lambda _: _work_out(record), lambda found: self._draw(drawn, *found))
 
     def show_view(self, view: View) -> None:
-        step = "results" if self._needs_no_check else "check"
+        step = "results" if self._skips_check(view) else "check"
         self.finish.setText(f"&Continue to {step}" if _is_over(view) else "Finish and &check")
         highlight(self.finish, _is_over(view))
 
-    def _draw(self, leader: Standing, ears: dict[Ear, EarView], needs_no_check: bool) -> None:
-        self._needs_no_check = needs_no_check
+    def _skips_check(self, view: View) -> bool:
+        is_current = view.record and view.record.is_learned and self._needs_no_check == self._drawn
+        return bool(is_current) and _is_over(view)
+
+    def _draw(
+        self, drawn: object, leader: Standing, ears: dict[Ear, EarView], needs_no_check: bool
+    ) -> None:
+        self._needs_no_check = drawn if needs_no_check else None
         self.show_view(self.backend.view)
         self.headline.setText(leader.headline)
         self.change.setText(leader.change)
@@ -84,8 +91,7 @@ class SearchProgress(Panel):
 
     def _finish(self) -> None:
         self.backend.stop()
-        skips_check = self._needs_no_check and _is_over(self.backend.view)
-        self.finished.emit(RESULTS if skips_check else CHECK)
+        self.finished.emit(RESULTS if self._skips_check(self.backend.view) else CHECK)
 
 
 def _is_over(view: View) -> bool:
