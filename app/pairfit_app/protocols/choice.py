@@ -17,10 +17,10 @@ from pairfit.session.controller import Controller
 from pairfit.session.planning.duration import Summary, minutes_of
 from pairfit.session.planning.outlook import widest_difference_db
 from pairfit.session.view import View
-from pairfit.wording import capitalised
 from pairfit_app.backend import Backend
-from pairfit_app.controls.basics import button, choice, column, form, holder, label, row
+from pairfit_app.controls.basics import button, choice, column, holder, label, row
 from pairfit_app.controls.panel import Panel
+from pairfit_app.protocols.facts import Facts
 from pairfit_app.protocols.manager import ProtocolsDialog, title_of
 
 COLUMNS = 2
@@ -55,10 +55,8 @@ class ProtocolCard(QFrame):
             "Checks": summary.checks or "none",
             "Evidence": summary.evidence,
         }
-        table = form({})
-        table.setHorizontalSpacing(14)
-        for name, text in facts.items():
-            table.addRow(label(name, "muted", wrap=False), label(capitalised(text)))
+        table = Facts(*facts)
+        table.say(*facts.values())
         self.facts = holder(column(label(offer.purpose), table))
         layout = column(row(self.option, None, self.time), self.facts, None)
         layout.setContentsMargins(14, 10, 14, 10)
