@@ -57,6 +57,8 @@ class ClientStep(Panel):
         self._loaded: tuple[object, ...] | None = None
         self._shows_example = False
         """Whether the audiogram is an example's, whatever else has been typed."""
+        self._is_typed_over = False
+        """Until the example's session has closed, which must not clear what is being typed."""
         self.code = text_field("Client code", MAX_NAME_LENGTH, "Required")
         self.name = text_field("Name", MAX_NAME_LENGTH, "Optional")
         self.model = text_field(
@@ -135,8 +137,9 @@ class ClientStep(Panel):
 
     def show_view(self, view: View) -> None:
         if view.record is None and self._loaded:
-            self._loaded = None
-            self._fill(None, None)
+            if not self._is_typed_over:
+                self._fill(None, None)
+            self._loaded, self._is_typed_over = None, False
 
     def forget(self) -> None:
         """Drop what was typed, and show the open session."""
@@ -299,7 +302,7 @@ class ClientStep(Panel):
 
     def _code_edited(self, text: str) -> None:
         if self._shows_example:  # A real client must not inherit its audiogram.
-            self._loaded = None
+            self._is_typed_over = True
             self.editor.set_audiogram(None)
             self._audiogram_edited()
             self.backend.do(lambda controller: controller.open(None))

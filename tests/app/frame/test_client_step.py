@@ -147,3 +147,13 @@ def test_the_baselines_headings_are_whole(app):
     pause(0.05)
     header = app.window.client.prescription.table.horizontalHeader()
     assert all(header.sectionSize(at) >= header.sectionSizeHint(at) for at in range(header.count()))
+
+
+def test_a_late_view_of_the_example_does_not_undo_the_typed_code(app):
+    client = app.window.client
+    wait(client.code.text)
+    client.code.selectAll()
+    QTest.keyClicks(client.code, "C7")
+    client.redraw()  # The view still holds the example.
+    app.do()
+    assert (client.code.text(), app.view.record) == ("C7", None)
